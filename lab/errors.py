@@ -1,0 +1,29 @@
+"""The one exception that users see."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class LabError(Exception):
+    """A problem that the user can fix. Its text says where it is, what is wrong and what to do."""
+
+    def __init__(self, problem: str, remedy: str = "", *, where: str = "") -> None:
+        super().__init__(describe(problem, remedy, where=where))
+
+
+def describe(problem: str, remedy: str = "", *, where: str = "") -> str:
+    """The form that errors and warnings share."""
+    return f"{where}: {problem} {remedy}".strip() if where else f"{problem} {remedy}".strip()
+
+
+def did_you_mean(word: str, choices: Iterable[str], *, cutoff: float = 0.6) -> str:
+    """A question that names the nearest choices and ends in a space, or nothing when none is near."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    near = [repr(by_folded[match]) for match in get_close_matches(word.casefold(), by_folded, n=3, cutoff=cutoff)]
+    return f"Did you mean {' or '.join(near)}? " if near else ""
+
+
+def choose_from(word: str, choices: Iterable[str]) -> str:
+    """The remedy for a word that must come from a short, fixed list."""
+    allowed = list(choices)
+    return f"{did_you_mean(word, allowed)}Use one of: {', '.join(allowed)}."

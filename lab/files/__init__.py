@@ -1,0 +1,1 @@
+"""Turns the bytes that users bring into text and plain values, with errors that name the place."""

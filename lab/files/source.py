@@ -1,0 +1,83 @@
+"""A user's file, whether it lies on disk or was uploaded."""
+
+import codecs
+import os
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+
+from lab.errors import LabError
+
+PathLike = str | os.PathLike[str]
+
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_EMPTY_STEMS = frozenset(
+    "suite suites cases case queries test tests data eval catalog catalogue tools openapi swagger spec api index "
+    "profile config".split()
+)
+
+
+@dataclass(frozen=True, slots=True)
+class SourceFile:
+    name: str  # as the user gave it
+    data: bytes
+    path: Path | None = None
+
+    @classmethod
+    def open(cls, path: PathLike) -> "SourceFile":
+        name = os.fspath(path)
+        try:
+            return cls(name, Path(path).read_bytes(), Path(path).absolute())
+        except FileNotFoundError:
+            raise LabError("There is no such file.", "Check the path.", where=name) from None
+        except IsADirectoryError:
+            raise LabError("This is a folder.", "Name a file in it.", where=name) from None
+        except OSError as error:
+            raise LabError(f"It cannot be read ({error.strerror}).", "Check its permissions.", where=name) from None
+
+    @property
+    def suffix(self) -> str:
+        return PurePath(self.name).suffix.lower()
+
+    @property
+    def title(self) -> str:
+        """The file's stem, after its folder's name where the stem says nothing."""
+        stem = PurePath(self.name).stem
+        folder = self.path.resolve().parent.name if self.path else ""
+        return f"{folder}-{stem}" if folder and stem.lower() in _EMPTY_STEMS else stem
+
+    def at_line(self, line: int) -> str:
+        return f"{self.name}, line {line}"
+
+    def text(self) -> str:
+        """The content with plain line ends. A binary file is refused."""
+        try:
+            text = self.data.decode(self._encoding())
+        except UnicodeDecodeError as error:
+            where = self.at_line(self.data.count(b"\n", 0, error.start) + 1)
+            raise LabError("The text is in no encoding that the lab knows.", "Save it as UTF-8.", where=where) from None
+        if "\0" in text:
+            raise LabError("This is not a text file.", "Export it as JSON, YAML or CSV.", where=self.name)
+        return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+
+    def encoding_warnings(self) -> list[str]:
+        if self._encoding() != "cp1252":
+            return []
+        return [f"{self.name}: It is not UTF-8, so it was read as Windows-1252. If letters look wrong, save as UTF-8."]
+
+    def _encoding(self) -> str:
+        for mark, encoding in _BYTE_ORDER_MARKS:
+            if self.data.startswith(mark):
+                return encoding
+        head = self.data[:8]
+        if len(head) == 8 and head.count(0) == 4 and not (any(head[::2]) and any(head[1::2])):
+            return "utf-16-le" if head[0] else "utf-16-be"
+        try:
+            self.data.decode()
+        except UnicodeDecodeError:
+            return "latin-1" if 0 in self.data else "cp1252"
+        return "utf-8"

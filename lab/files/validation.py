@@ -1,0 +1,41 @@
+"""Puts pydantic's findings into the user's words."""
+
+import re
+from collections.abc import Iterable
+
+from pydantic_core import ErrorDetails
+
+from lab.errors import choose_from
+from lab.masking import mask_credentials
+
+_EXPECTED = {
+    "tuple_type": "a list",
+    "dict_type": "a set of keys and values",
+    "model_type": "a set of keys and values",
+    "string_type": "text",
+    "string_too_short": "text that is not empty",
+    "int_type": "a whole number",
+    "int_parsing": "a whole number",
+    "int_from_float": "a whole number",
+    "float_type": "a number",
+    "float_parsing": "a number",
+    "bool_type": "true or false",
+    "bool_parsing": "true or false",
+}
+
+
+def explain_invalid(error: ErrorDetails, known_keys: Iterable[str]) -> tuple[str, str]:
+    """The problem and its remedy."""
+    key = ".".join(part for part in error["loc"] if isinstance(part, str) and part != "[key]")
+    if error["type"] == "extra_forbidden":
+        return f"The key {key!r} is unknown.", choose_from(str(error["loc"][-1]), known_keys)
+    if error["type"] == "missing":
+        return f"{key!r} is missing or empty.", "Add it."
+    value = error["input"]
+    shown = "a list" if isinstance(value, list) else "a table" if isinstance(value, dict) else repr(value)
+    problem = f"{key!r} cannot be {mask_credentials(shown)[:80]}."
+    if error["type"] in ("enum", "literal_error"):
+        return problem, choose_from(str(value)[:80], re.findall(r"'(\w+)'", error["ctx"]["expected"]))
+    if error["type"] in _EXPECTED:
+        return problem, f"Write {_EXPECTED[error['type']]}."
+    return problem, error["msg"].removeprefix("Value error, ").replace("Input should be", "Make it") + "."

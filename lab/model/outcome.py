@@ -1,0 +1,93 @@
+"""What became of one case."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from lab.model.ranking import Candidate, Explanation, QueryReading, Selection
+from lab.model.suite import Case
+
+
+class Status(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    ERROR = "error"
+    SKIPPED = "skipped"
+
+
+class Miss(StrEnum):
+    """In the order in which the rules are tried."""
+
+    NOT_RETRIEVED = "not_retrieved"
+    MODULE_LEAK = "module_leak"
+    WRONG_RESOURCE = "wrong_resource"
+    WRONG_SHAPE = "wrong_shape"
+    LOW_RANK = "low_rank"
+    SELECTOR_MISMATCH = "selector_mismatch"
+    PRODUCER_MISSING = "producer_missing"
+    AUTH_OR_EXECUTE = "auth_or_execute"
+
+
+OUTCOME_LABELS: dict[str, str] = {
+    Status.PASSED: "Passed",
+    Miss.NOT_RETRIEVED: "Not retrieved",
+    Miss.MODULE_LEAK: "Module leak",
+    Miss.WRONG_RESOURCE: "Wrong resource",
+    Miss.WRONG_SHAPE: "Wrong shape",
+    Miss.LOW_RANK: "Low rank",
+    Miss.SELECTOR_MISMATCH: "Selector mismatch",
+    Miss.PRODUCER_MISSING: "Producer missing",
+    Miss.AUTH_OR_EXECUTE: "Auth or execute",
+    Status.ERROR: "Error",
+    Status.SKIPPED: "Skipped",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class CaseRow:
+    """A case's result in brief: enough for tables, metrics and comparisons."""
+
+    id: str
+    fingerprint: str
+    query: str
+    expected_target: str
+    tags: tuple[str, ...]
+    top_k: int
+    status: Status
+    miss_category: Miss | None = None
+    cause: str = ""
+    expected_rank: int | None = None  # in the whole catalog; none where the tool has no evidence
+    retrieved: bool = False
+    winner: str | None = None
+    candidate_count: int = 0
+    tokens: int = 0
+
+    @property
+    def outcome(self) -> str:
+        """A key of OUTCOME_LABELS."""
+        return self.miss_category or self.status
+
+    @property
+    def missed(self) -> bool:
+        return self.status in (Status.FAILED, Status.ERROR)
+
+    def hit(self, within: int) -> bool:
+        return self.retrieved and self.expected_rank is not None and self.expected_rank <= within
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """What explains a result without ranking again."""
+
+    case: Case  # with its tools' names as the catalog has them
+    selection: Selection | None = None
+    expected: Explanation | None = None  # the best-ranked of the case's targets
+    rival: Explanation | None = None  # the best-ranked candidate other than that
+    reading: QueryReading = QueryReading()
+    look_first: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class CaseResult:
+    row: CaseRow
+    evidence: Evidence
+    candidates: tuple[Candidate, ...] = ()

@@ -1,0 +1,47 @@
+"""All that a team tunes."""
+
+from dataclasses import dataclass, field
+
+from lab.model.signals import SIGNALS
+from lab.model.tool import Action, Shape
+
+
+@dataclass(frozen=True, slots=True)
+class ToolOverride:
+    canonical_action: Action | None = None
+    primary_resource: str | None = None
+    path_module: str | None = None
+    result_shape: Shape | None = None
+    aliases: tuple[str, ...] = ()  # further names that the tool answers to
+
+
+@dataclass(frozen=True, slots=True)
+class Edge:
+    producer: str
+    consumer: str
+    required: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    min_score: float | None = None
+    max_tokens: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    name: str = ""
+    text: str = ""  # the TOML as written, comments included
+    resource_aliases: dict[str, str] = field(default_factory=dict)
+    action_aliases: dict[str, Action] = field(default_factory=dict)
+    module_aliases: dict[str, str] = field(default_factory=dict)
+    tools: dict[str, ToolOverride] = field(default_factory=dict)
+    edges: tuple[Edge, ...] = ()
+    weights: dict[str, float] = field(default_factory=dict)
+    limits: Limits = Limits()
+
+    def weight(self, signal: str) -> float:
+        return self.weights.get(signal, SIGNALS[signal].default_weight)
+
+
+NO_PROFILE = Profile()

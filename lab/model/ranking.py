@@ -1,0 +1,72 @@
+"""What an engine and the selector say about one query."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from lab.model.tool import Metadata
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    name: str
+    score: float
+    score_breakdown: dict[str, float]
+
+
+class Cut(StrEnum):
+    """Why a tool is no candidate."""
+
+    NO_EVIDENCE = "no_evidence"
+    TOP_K = "top_k"
+    SCORE_FLOOR = "score_floor"
+    TOKEN_BUDGET = "token_budget"
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    """One tool's standing in the whole catalog, with the words behind each signal."""
+
+    name: str
+    rank: int | None
+    score: float
+    score_breakdown: dict[str, float]
+    matched: dict[str, tuple[str, ...]]
+    metadata: Metadata
+    cut: Cut | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class QueryReading:
+    """How an engine understood a query."""
+
+    action: str = ""
+    shape: str = ""
+    aliases: tuple[str, ...] = ()
+    unknown_words: tuple[str, ...] = ()  # in no tool of the catalog
+
+
+class Reason(StrEnum):
+    STRONG_EVIDENCE = "selected_by_strong_evidence"
+    RANK = "selected_by_rank"
+    OVERRIDDEN = "llm_target_overridden"
+    PRESERVED = "llm_target_preserved"
+    NOT_IN_CANDIDATES = "llm_target_not_in_candidates"
+    AMBIGUOUS = "ambiguous_target"
+    TIE = "candidate_tie"
+    NO_CANDIDATES = "no_candidates"
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    selected_target: str | None
+    reason_codes: tuple[Reason, ...]
+    llm_target: str | None = None
+    overrode_llm: bool = False
+    ambiguous: bool = False
+    margin: float | None = None  # rank 1's lead over the model's choice or else over rank 2, as a share of its score
+    rank_signals: dict[str, float] = field(default_factory=dict)  # that lead, signal by signal, in score points
+
+
+def lead_by_signal(leader: dict[str, float], other: dict[str, float]) -> dict[str, float]:
+    """The difference between two breakdowns."""
+    return {signal: leader.get(signal, 0.0) - other.get(signal, 0.0) for signal in leader | other}

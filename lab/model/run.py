@@ -1,0 +1,69 @@
+"""Runs, and the stored inputs that they name."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from lab.model.outcome import CaseResult
+
+
+class InputKind(StrEnum):
+    SUITE = "suite"
+    CATALOG = "catalog"
+    PROFILE = "profile"
+
+
+@dataclass(frozen=True, slots=True)
+class InputVersion:
+    kind: InputKind
+    name: str
+    version: int
+    content_hash: str
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} v{self.version}"
+
+
+@dataclass(frozen=True, slots=True)
+class RunSetup:
+    """What made a run, beside its stored inputs."""
+
+    engine: str
+    top_k: str  # "8", or "5 to 8" where cases have their own
+    # Two runs are comparable when these three agree.
+    cases_fingerprint: str
+    catalog_fingerprint: str
+    top_k_fingerprint: str
+    weights: dict[str, float]  # as they were in force, since defaults differ between versions of the lab
+    token_method: str
+    lab_version: str
+    git_commit: str | None = None
+    provider: str | None = None
+    model: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    run_id: str
+    number: int  # counts the runs of its suite
+    kind: str
+    label: str | None
+    created_at: datetime
+    suite: InputVersion
+    catalog: InputVersion
+    profile: InputVersion | None
+    setup: RunSetup
+    metrics: dict[str, float | None]
+    warnings: tuple[str, ...] = ()
+    is_demo: bool = False
+
+    @property
+    def title(self) -> str:
+        return f"#{self.number} {self.label or self.setup.engine}"
+
+
+@dataclass(frozen=True, slots=True)
+class RunReport:
+    run: Run
+    cases: tuple[CaseResult, ...]

@@ -1,0 +1,61 @@
+"""The named parts of a score. Profiles, tables, charts and advice all come from this list."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Signal:
+    key: str
+    label: str
+    evidence: str
+    usual_fix: str
+    default_weight: float
+
+
+SEED = Signal(
+    "seed",
+    "Text match",
+    "The query's words in the tool's name, summary, description and parameters.",
+    "the tool's name and summary, or an alias for the query's wording",
+    1.0,
+)
+ACTION_MATCH = Signal(
+    "action_match",
+    "Action",
+    "The query's verb against what the tool does. A deleting tool loses points unless the query asks to delete.",
+    "the tool's derived action, or an action alias for the query's verb",
+    0.15,
+)
+RESOURCE_MATCH = Signal(
+    "resource_match",
+    "Resource",
+    "The query's object against the thing that the tool works on.",
+    "the tool's derived resource, or a resource alias for the query's noun",
+    0.1,
+)
+MODULE_MATCH = Signal(
+    "module_match",
+    "Module",
+    "The query's domain against the tool's module, tags or source.",
+    "a module alias for the query's domain",
+    0.05,
+)
+SHAPE_MATCH = Signal(
+    "shape_match",
+    "Result shape",
+    "Whether the query wants a list, one item, a count or a change, against what the tool returns.",
+    "the tool's derived result shape and its response schema",
+    0.08,
+)
+CONTRACT_MATCH = Signal(
+    "contract_match",
+    "Contract",
+    "Values and field names in the query against the tool's inputs and outputs.",
+    "the tool's request and response schemas",
+    0.15,
+)
+
+SIGNALS = {s.key: s for s in (SEED, ACTION_MATCH, RESOURCE_MATCH, MODULE_MATCH, SHAPE_MATCH, CONTRACT_MATCH)}
+
+# Part of the profile format, but no built-in engine scores them.
+RESERVED_SIGNALS = ("graph_expansion", "learning", "semantic")

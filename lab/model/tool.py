@@ -1,0 +1,127 @@
+"""Tools as their sources declare them, and what the lab derives about them."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+from lab.model.hashing import content_hash
+
+UNKNOWN = "unknown"
+TOKEN_METHOD = "estimate: UTF-8 bytes of the compact JSON definition, divided by 4"
+
+
+class Action(StrEnum):
+    SEARCH = "search"
+    READ = "read"
+    CREATE = "create"
+    UPDATE = "update"
+    DELETE = "delete"
+    ACTION = "action"
+    UNKNOWN = "unknown"
+
+    @property
+    def reads(self) -> bool:
+        return self in (Action.SEARCH, Action.READ)
+
+    @property
+    def writes(self) -> bool:
+        return not self.reads and self is not Action.UNKNOWN
+
+
+class Shape(StrEnum):
+    LIST = "list"
+    SINGLE = "single"
+    COUNT = "count"
+    MUTATION = "mutation"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """One input or output of a tool."""
+
+    name: str
+    location: str  # path, query, header, cookie, body, form, argument or response
+    required: bool = False
+    type: str = ""
+    description: str = ""
+    choices: tuple[str, ...] = ()
+    parent: str = ""  # the dotted path of the object that holds a nested output
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    name: str
+    source: str = ""
+    summary: str = ""
+    description: str = ""
+    method: str | None = None
+    path: str | None = None
+    tags: tuple[str, ...] = ()
+    consumes: tuple[Field, ...] = ()
+    produces: tuple[Field, ...] = ()
+    response_shape: Shape = Shape.UNKNOWN  # by the response schema alone
+    read_only_hint: bool | None = None
+    tokens: int = 0
+
+    @property
+    def route(self) -> str:
+        return f"{self.method} {self.path}" if self.method else ""
+
+    @property
+    def text(self) -> str:
+        """Summary and description as one, without saying the same twice."""
+        if self.description.startswith(self.summary):
+            return self.description
+        return f"{self.summary}\n{self.description}".strip()
+
+    def fingerprint(self) -> str:
+        """Covers what can change an outcome, so not the order of fields nor the name of the file."""
+        contract = [
+            sorted((f.location, f.parent, f.name, f.required, f.type, f.description, sorted(f.choices)) for f in fields)
+            for fields in (self.consumes, self.produces)
+        ]
+        facts = [self.response_shape, self.read_only_hint, self.tokens, sorted(self.tags)]
+        return content_hash([self.name, self.summary, self.description, self.route, contract, facts])
+
+
+@dataclass(frozen=True, slots=True)
+class Metadata:
+    canonical_action: Action = Action.UNKNOWN
+    primary_resource: str = UNKNOWN
+    path_module: str = UNKNOWN
+    result_shape: Shape = Shape.UNKNOWN
+
+
+@dataclass(frozen=True, slots=True)
+class DescribedTool:
+    """A tool as engines see it: with its derived metadata and a profile's overrides."""
+
+    tool: Tool
+    metadata: Metadata
+    domains: tuple[str, ...] = ()  # its module, its tags and, among several sources, its source
+    aliases: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.tool.name
+
+
+@dataclass(frozen=True)
+class Catalog:
+    name: str
+    tools: tuple[Tool, ...]
+    warnings: tuple[str, ...] = ()
+
+    @cached_property
+    def has_several_sources(self) -> bool:
+        return len({tool.source for tool in self.tools}) > 1
+
+    @cached_property
+    def tool_fingerprints(self) -> dict[str, str]:
+        # A source's name is evidence only where it tells tools apart.
+        return {t.name: t.fingerprint() + (t.source if self.has_several_sources else "") for t in self.tools}
+
+    @property
+    def fingerprint(self) -> str:
+        return content_hash(self.tool_fingerprints)
