@@ -1,0 +1,1 @@
+"""Reads catalogs and derives what each tool does."""

@@ -1,0 +1,96 @@
+"""The fields that a tool consumes and produces, from its schemas."""
+
+from collections import deque
+from typing import Any
+
+from lab.catalog.schemas import Schema, Schemas
+from lab.model.tool import Field, Shape
+from lab.text import split_words
+
+_MAX_OUTPUT_DEPTH = 2
+_MAX_NESTED_OUTPUTS = 100
+_MAX_ENVELOPES = 3
+_ENVELOPE_KEYS = ("data", "results", "items", "result", "records", "rows", "entries", "value", "values", "content")
+_IDENTITY_KEYS = frozenset({"id", "uuid", "name", "title"})
+_COUNT_WORDS = frozenset({"count", "total"})
+_PAGING_WORDS = _COUNT_WORDS | frozenset(
+    "page pages paging pagination next previous prev cursor offset limit size more link links meta metadata ok "
+    "success status error errors message code kind object version took incomplete".split()
+)
+
+
+def input_field(name: str, location: str, schema: Schema, schemas: Schemas, *, required: bool, note: str = "") -> Field:
+    choices = schema.choices or (schemas.flatten(schema.items).choices if schema.type == "array" else ())
+    return Field(name, location, required, schema.type, note or schema.description, choices)
+
+
+def input_fields(node: Any, location: str, schemas: Schemas) -> list[Field]:
+    """An object's top-level properties: what a caller passes."""
+    schema = schemas.flatten(node)
+    return [
+        input_field(name, location, child, schemas, required=name in schema.required)
+        for name in schema.properties
+        if not (child := schemas.flatten(schema.properties[name])).read_only
+    ]
+
+
+def body_fields(node: Any, location: str, schemas: Schemas, *, required: bool, name: str = "body") -> list[Field]:
+    """A body's properties, or the body as one field where it is an array, a scalar or a free-form object."""
+    schema = schemas.flatten(node)
+    if schema.properties and schema.type != "array":
+        return input_fields(node, location, schemas)
+    return [input_field(name, location, schema, schemas, required=required)]
+
+
+def read_response(node: Any, schemas: Schemas) -> tuple[Shape, tuple[Field, ...]]:
+    """The shape that a response schema shows, and the fields of what it holds inside any envelope."""
+    schema = schemas.flatten(node)
+    path: list[str] = []
+    while len(path) < _MAX_ENVELOPES and (key := _payload_key(schema, schemas)):
+        path.append(key)
+        schema = schemas.flatten(schema.properties[key])
+    if schema.type == "array":
+        return Shape.LIST, _output_fields(schemas.flatten(schema.items), path, schemas)
+    fields = _output_fields(schema, path, schemas)
+    if schema.type == "integer" or (fields and all(_is_count(field) for field in fields)):
+        return Shape.COUNT, fields
+    return Shape.SINGLE if fields else Shape.UNKNOWN, fields
+
+
+def _payload_key(schema: Schema, schemas: Schemas) -> str | None:
+    """The property that holds the result, if the schema is only an envelope around it."""
+    if schema.type != "object":
+        return None
+    content = [key for key in schema.properties if _PAGING_WORDS.isdisjoint(split_words(key))]
+    has_identity = not _IDENTITY_KEYS.isdisjoint(content)
+    for key in _ENVELOPE_KEYS:
+        child = schemas.flatten(schema.properties.get(key))
+        # A record has an id and `items` of its own, but `results` beside nothing except an id are still results.
+        is_envelope = not has_identity or (key == "results" and len(content) == 2)
+        if is_envelope and (child.type == "array" or (child.properties and content == [key])):
+            return key
+    if len(content) == 1 and schemas.flatten(schema.properties[content[0]]).type == "array":
+        return content[0]
+    return None
+
+
+def _output_fields(root: Schema, path: list[str], schemas: Schemas) -> tuple[Field, ...]:
+    fields: list[Field] = []
+    limit = len(root.properties) + _MAX_NESTED_OUTPUTS
+    pending = deque([(root, path)])
+    while pending and len(fields) < limit:
+        schema, parent = pending.popleft()
+        for name in sorted(schema.properties):  # sorted, so that the limit does not depend on a file's key order
+            child = schemas.flatten(schema.properties[name])
+            if child.write_only:
+                continue
+            fields.append(Field(name, "response", name in schema.required, child.type, parent=".".join(parent)))
+            inner = schemas.element(schema.properties[name])
+            if inner.properties and inner is not root and len(parent) - len(path) + 1 < _MAX_OUTPUT_DEPTH:
+                pending.append((inner, [*parent, name]))
+    return tuple(fields[:limit])
+
+
+def _is_count(field: Field) -> bool:
+    words = split_words(field.name)
+    return field.type in ("integer", "number") and ("count" in words or (field.type, words) == ("integer", ["total"]))

@@ -1,0 +1,33 @@
+"""Finds the tools whose source gives an engine too little to go on."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from lab.model.tool import Tool
+from lab.text import some_of
+
+
+@dataclass(frozen=True, slots=True)
+class DescriptionIssue:
+    tool: str
+    same_as: tuple[str, ...] = ()  # empty where the description is missing
+
+    @property
+    def problem(self) -> str:
+        if self.same_as:
+            return f"Same description as {some_of(list(self.same_as), 3)}"
+        return "No summary or description"
+
+
+def description_issues(tools: Sequence[Tool]) -> list[DescriptionIssue]:
+    by_text = defaultdict(list)
+    for tool in tools:
+        by_text[" ".join(tool.text.casefold().split())].append(tool.name)
+    missing = [DescriptionIssue(name) for name in by_text.pop("", [])]
+    return missing + [
+        DescriptionIssue(name, tuple(other for other in names if other != name))
+        for names in by_text.values()
+        if len(names) > 1
+        for name in names
+    ]

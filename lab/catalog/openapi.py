@@ -1,0 +1,111 @@
+"""Reads Swagger 2.0 and OpenAPI 3.0 and 3.1."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from lab.catalog.contracts import body_fields, input_field, read_response
+from lab.catalog.references import References
+from lab.catalog.schemas import Schemas
+from lab.catalog.tokens import definition_tokens
+from lab.catalog.values import as_dict, as_flag, as_list, as_prose, as_text
+from lab.errors import LabError
+from lab.model.tool import Field, Tool
+
+_METHODS = ("get", "put", "post", "delete", "patch", "head", "options", "trace")
+
+
+def is_openapi(document: Any) -> bool:
+    return isinstance(document, dict) and any(key in document for key in ("openapi", "swagger", "paths"))
+
+
+def read_openapi(document: dict[str, Any], references: References, where: str) -> list[Tool]:
+    """One tool for each operation. One with no `operationId` has an empty name, for the caller to fill."""
+    version = as_text(document.get("openapi") or document.get("swagger"))
+    if version and version[0] not in "23":
+        raise LabError(f"Version {version} is not supported.", "Convert it to Swagger 2.0 or OpenAPI 3.", where=where)
+    if not isinstance(document.get("paths"), dict):
+        raise LabError("The spec has no 'paths' object.", "List its operations under 'paths'.", where=where)
+    reader = _OperationReader(references)
+    tools = []
+    for path, node in document["paths"].items():
+        if path.startswith("x-"):
+            continue
+        if not isinstance(node, dict | None):
+            raise LabError("A path must hold an object.", "List its methods under it.", where=f"{where}, {path}")
+        item = references.follow(node)
+        for method, operation in item.items():
+            if method.lower() not in _METHODS:
+                continue
+            if not isinstance(operation, dict | None):
+                place = f"{where}, {method.upper()} {path}"
+                raise LabError("An operation must be an object.", "Give it a summary and responses.", where=place)
+            tools.append(reader.read(method.upper(), path, references.follow(operation), item))
+    return tools
+
+
+class _OperationReader:
+    def __init__(self, references: References) -> None:
+        self._references = references
+        self._schemas = Schemas(references)
+
+    def read(self, method: str, path: str, operation: dict[str, Any], item: dict[str, Any]) -> Tool:
+        shape, produces = read_response(self._response_schema(operation), self._schemas)
+        tool = Tool(
+            name=as_text(operation.get("operationId")),
+            summary=as_prose(operation.get("summary") or item.get("summary")),
+            description=as_prose(operation.get("description") or item.get("description")),
+            method=method,
+            path=path,
+            tags=tuple(filter(None, map(as_text, as_list(operation.get("tags"))))),
+            consumes=(*self._parameters(path, operation, item), *self._request_body(operation)),
+            produces=produces,
+            response_shape=shape,
+        )
+        return replace(tool, tokens=definition_tokens(tool))
+
+    def _parameters(self, path: str, operation: dict[str, Any], item: dict[str, Any]) -> list[Field]:
+        # Later ones win: the path's own placeholders, then the path item's, then the operation's.
+        declared: dict[tuple[str, str], dict[str, Any]] = {(n, "path"): {} for n in re.findall(r"{([^{}]+)}", path)}
+        for node in (*as_list(item.get("parameters")), *as_list(operation.get("parameters"))):
+            parameter = self._references.follow(node)
+            if name := as_text(parameter.get("name")):
+                declared[name, as_text(parameter.get("in")) or "query"] = parameter
+        fields = []
+        for (name, location), parameter in declared.items():
+            required = location == "path" or as_flag(parameter.get("required"))
+            # Swagger 2.0 puts a plain parameter's type on the parameter itself.
+            node = parameter.get("schema") or _best_media(parameter)[1] or parameter
+            if location == "body":
+                fields += body_fields(node, "body", self._schemas, required=required, name=name)
+            else:
+                place = "form" if location == "formData" else location
+                schema, note = self._schemas.flatten(node), as_prose(parameter.get("description"))
+                fields.append(input_field(name, place, schema, self._schemas, required=required, note=note))
+        return fields
+
+    def _request_body(self, operation: dict[str, Any]) -> list[Field]:
+        body = self._references.follow(operation.get("requestBody"))
+        media_type, node = _best_media(body)
+        if not media_type:
+            return []
+        location = "form" if "form" in media_type else "body"
+        return body_fields(node, location, self._schemas, required=as_flag(body.get("required")))
+
+    def _response_schema(self, operation: dict[str, Any]) -> Any:
+        responses = as_dict(operation.get("responses"))
+        # Beside a declared success, `default` describes the errors.
+        for status in sorted(status for status in responses if status.startswith("2")) or ["default"]:
+            response = self._references.follow(responses.get(status))
+            if node := response.get("schema") or _best_media(response)[1]:
+                return node
+        return None
+
+
+def _best_media(holder: dict[str, Any]) -> tuple[str, Any]:
+    """The media type that says most about the fields, with its schema."""
+    schemas = {name: as_dict(media).get("schema") for name, media in as_dict(holder.get("content")).items()}
+    if not schemas:
+        return "", None
+    best = min(schemas, key=lambda name: (not schemas[name], "json" not in name, "form" not in name, len(name), name))
+    return best, schemas[best]

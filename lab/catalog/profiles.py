@@ -1,0 +1,119 @@
+"""Reads and edits profiles."""
+
+import re
+import tomllib
+from typing import Annotated, Any
+
+import tomlkit
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+
+from lab.errors import LabError, choose_from
+from lab.files.source import SourceFile
+from lab.files.validation import explain_invalid
+from lab.masking import mask_credentials
+from lab.model.profile import Edge, Limits, Profile, ToolOverride
+from lab.model.signals import RESERVED_SIGNALS, SIGNALS
+from lab.model.tool import Action, Shape
+
+_Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+_Amount = Annotated[float, Field(ge=0, le=1e6, strict=True)]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class _Override(_Table):
+    canonical_action: Action | None = None
+    primary_resource: _Word | None = None
+    path_module: _Word | None = None
+    result_shape: Shape | None = None
+    aliases: tuple[_Word, ...] = ()
+
+
+class _Edge(_Table):
+    producer: _Word
+    consumer: _Word
+    required: bool = False
+
+
+class _Limits(_Table):
+    min_score: _Amount | None = None
+    max_tokens: Annotated[int, Field(ge=1, strict=True)] | None = None
+
+
+class _Profile(_Table):
+    resource_aliases: dict[_Word, _Word] = {}
+    action_aliases: dict[_Word, Action] = {}
+    module_aliases: dict[_Word, _Word] = {}
+    tools: dict[_Word, _Override] = {}
+    edges: tuple[_Edge, ...] = ()
+    weights: dict[str, _Amount] = {}
+    limits: _Limits = _Limits()
+
+
+_TABLES: dict[object, type[_Table]] = {"tools": _Override, "edges": _Edge, "limits": _Limits}
+
+
+def read_profile(file: SourceFile, name: str | None = None) -> Profile:
+    text = mask_credentials(file.text())
+    try:
+        parsed = _Profile.model_validate(tomllib.loads(text))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        remedy = 'Write each entry as key = "value" under its [table], with quotes around a key that has spaces.'
+        raise LabError(f"This is not valid TOML: {error}.", remedy, where=file.name) from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        keys = first["loc"]
+        table = _TABLES.get(keys[0], _Profile) if len(keys) > 1 else _Profile
+        problem, remedy = explain_invalid(first, table.model_fields)
+        if first["type"] == "extra_forbidden" and keys[0] == "tools" and isinstance(first["input"], dict):
+            remedy = f'Put quotes around a name that has dots: [tools."{keys[1]}.{keys[2]}"].'
+        raise LabError(problem, remedy, where=_locate(file, text, keys)) from None
+    for signal in parsed.weights:
+        if signal not in SIGNALS and signal not in RESERVED_SIGNALS:
+            where = _locate(file, text, ("weights", signal))
+            raise LabError(f"There is no signal {signal!r}.", choose_from(signal, SIGNALS), where=where)
+    return Profile(
+        name=name or file.title,
+        text=text,
+        resource_aliases=parsed.resource_aliases,
+        action_aliases=parsed.action_aliases,
+        module_aliases=parsed.module_aliases,
+        tools={tool: ToolOverride(**dict(override)) for tool, override in parsed.tools.items()},
+        edges=tuple(Edge(**dict(edge)) for edge in parsed.edges),
+        weights=parsed.weights,
+        limits=Limits(**dict(parsed.limits)),
+    )
+
+
+def parse_profile(name: str, text: str) -> Profile:
+    return read_profile(SourceFile(f"profile {name}", text.encode()), name)
+
+
+def with_overrides(profile: Profile, tool: str, values: dict[str, Any]) -> Profile:
+    """Sets one tool's overrides, and removes those whose value is empty. Comments and order are kept."""
+    document = tomlkit.parse(profile.text)
+    tools = document.setdefault("tools", tomlkit.table(is_super_table=True))
+    if tool not in tools:
+        tools[tool] = {}
+    for key, value in values.items():
+        if value:
+            tools[tool][key] = value
+        elif key in tools[tool]:
+            del tools[tool][key]
+    if not tools[tool]:
+        del tools[tool]
+    return parse_profile(profile.name, tomlkit.dumps(document))
+
+
+def _locate(file: SourceFile, text: str, keys: tuple[int | str, ...]) -> str:
+    """The line of the deepest of the keys that can be found. TOML parsers keep no positions."""
+    position = 0
+    for outer, key in zip(("", *keys), keys, strict=False):
+        # An index stands for that many further [[headers]] of the array.
+        for name in [outer] * key if isinstance(key, int) else [key]:
+            pattern = re.compile(rf"""^[^#\n]*?(?<![\w-])({re.escape(str(name))})["']?\s*[=.\]]""", re.MULTILINE)
+            matches = pattern.finditer(text, text.rfind("\n", 0, position) + 1)
+            position = next((match.end(1) for match in matches if match.start(1) >= position), position)
+    return file.at_line(text.count("\n", 0, position) + 1)

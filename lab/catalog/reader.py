@@ -1,0 +1,68 @@
+"""Builds one catalog from one or more files."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import PurePath
+from typing import Any
+from urllib.parse import unquote
+
+from lab.catalog.naming import name_across_sources, name_within_source
+from lab.catalog.openapi import is_openapi, read_openapi
+from lab.catalog.references import References, referring_nodes
+from lab.catalog.tool_lists import read_tool_list
+from lab.errors import LabError
+from lab.files.documents import read_documents
+from lab.files.source import SourceFile
+from lab.masking import mask_credentials
+from lab.model.tool import Catalog, Tool
+
+
+def read_catalog(files: Sequence[SourceFile], name: str | None = None) -> Catalog:
+    if not files:
+        raise LabError("No catalog was given.", "Name at least one API spec or tool list.")
+    documents = {file: [document.value for document in read_documents(file)] for file in files}
+    uploads = {PurePath(file.name).name: file for file in files if file.path is None}
+    parts = _referenced_names([values for file, values in documents.items() if file.path is None])
+    sources = [f for f, values in documents.items() if f.name not in parts or is_openapi(values[0])] or list(documents)
+    warnings: list[str] = []
+    tools: list[Tool] = []
+    titles = _source_titles(sources)
+    for file, title in zip(sources, titles, strict=True):
+        warnings += file.encoding_warnings()
+        found = _read_source(file, documents[file], uploads, warnings)
+        tools += [replace(tool, source=title) for tool in name_within_source(found, file.name, warnings)]
+    tools = name_across_sources(tools, warnings)
+    return Catalog(
+        name or " + ".join(sorted(titles)), tuple(tools), tuple(dict.fromkeys(map(mask_credentials, warnings)))
+    )
+
+
+def _read_source(
+    file: SourceFile, values: list[Any], uploads: dict[str, SourceFile], warnings: list[str]
+) -> list[Tool]:
+    try:
+        if all(map(is_openapi, values)):
+            specs = [read_openapi(spec, References(file, spec, uploads, warnings), file.name) for spec in values]
+            tools = [tool for spec in specs for tool in spec]
+        else:
+            tools = read_tool_list(values, References(file, None, uploads, warnings), file.name, warnings)
+    except RecursionError:
+        raise LabError("A schema is nested too deeply.", "Flatten it with $ref.", where=file.name) from None
+    if not tools:
+        remedy = " ".join(["Check that it is the whole spec or tool list.", *warnings[-1:]])
+        raise LabError("It holds no tools.", remedy, where=file.name)
+    return tools
+
+
+def _referenced_names(uploaded: list[Any]) -> set[str]:
+    """An uploaded file that another refers to is a part of that one, not a source."""
+    return {posixpath.basename(unquote(node["$ref"].partition("#")[0])) for node in referring_nodes(uploaded)}
+
+
+def _source_titles(files: list[SourceFile]) -> list[str]:
+    """Files with one stem are told apart by their folder, and failing that by a number."""
+    uses = Counter(file.title for file in files)
+    titles = [f"{f.path.parent.name}-{f.title}" if uses[f.title] > 1 and f.path else f.title for f in files]
+    return [f"{t}-{titles[: i + 1].count(t)}" if titles.count(t) > 1 else t for i, t in enumerate(titles)]

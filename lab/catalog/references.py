@@ -1,0 +1,117 @@
+"""Follows `$ref` within a spec and to the files beside it. Nothing is ever fetched."""
+
+import posixpath
+import re
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import unquote
+
+from lab.errors import LabError, describe
+from lab.files.documents import read_documents
+from lab.files.source import SourceFile
+
+_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
+_MISSING = object()
+
+
+class References:
+    def __init__(self, file: SourceFile, root: Any, uploads: Mapping[str, SourceFile], warnings: list[str]) -> None:
+        """`uploads` stand in, by file name, for the folder of a spec that came through the browser."""
+        self._file = file
+        self._uploads = uploads
+        self._warnings = warnings
+        self._documents: dict[str, Any] = {"": root}
+        self._targets: dict[str, Any] = {}
+
+    def within(self, root: Any) -> "References":
+        """For a tool's own schema, which is the root of its references."""
+        return References(self._file, root, self._uploads, self._warnings)
+
+    def follow(self, node: Any) -> dict[str, Any]:
+        """The object that a chain of references ends in, with any keys beside them. Empty where it ends nowhere."""
+        beside: dict[str, Any] = {}
+        seen = set()
+        while isinstance(node, dict) and isinstance(reference := node.get("$ref"), str):
+            if reference in seen:
+                self._warn(reference, "only leads back to itself.", "Point it at a definition.")
+                return beside
+            seen.add(reference)
+            beside = {key: value for key, value in node.items() if key != "$ref"} | beside
+            node = self.target(reference)
+        if not isinstance(node, dict):
+            return beside
+        return node | beside if beside else node
+
+    def target(self, reference: str) -> Any:
+        """What one reference points at, or None with a warning."""
+        if reference not in self._targets:
+            self._targets[reference] = self._look_up(reference)
+        return self._targets[reference]
+
+    def _look_up(self, reference: str) -> Any:
+        if _URL.match(reference):
+            return self._warn(reference, "is a URL, which is never fetched.", "Save that file beside the spec.")
+        location, _, pointer = reference.partition("#")
+        if location not in self._documents:
+            self._documents[location] = self._load(reference, location)
+        node = self._documents[location]
+        if node is None:
+            return None
+        for part in unquote(pointer).removeprefix("/").split("/") if pointer.strip("/") else ():
+            key = part.replace("~1", "/").replace("~0", "~")
+            if isinstance(node, list):
+                node = {str(index): item for index, item in enumerate(node)}
+            node = node.get(key, _MISSING) if isinstance(node, dict) else _MISSING
+            if node is _MISSING:
+                return self._warn(reference, "points at nothing.", "Correct it or add the definition.")
+        return node
+
+    def _load(self, reference: str, location: str) -> Any:
+        try:
+            if self._file.path is None:
+                file = self._uploads.get(posixpath.basename(unquote(location)))
+                if file is None:
+                    return self._warn(reference, "names a file that is missing.", "Upload it with the spec.")
+            else:
+                folder = self._file.path.parent.resolve()
+                path = (folder / unquote(location)).resolve()
+                if not path.is_relative_to(folder):
+                    return self._warn(reference, "leaves the spec's folder.", "Move that file beside the spec.")
+                if not path.is_file():
+                    return self._warn(reference, "names a file that is missing.", "Put it beside the spec.")
+                file = SourceFile.open(path)
+            document = read_documents(file)[0].value
+        except (LabError, OSError, ValueError) as error:
+            return self._warn(reference, "names a file that cannot be read.", str(error))
+        for node in referring_nodes(document):
+            node["$ref"] = _rebase(node["$ref"], location)
+        return document
+
+    def _warn(self, reference: str, problem: str, remedy: str) -> Any:
+        message = f"The $ref {reference!r} {problem} What it describes is left out."
+        self._warnings.append(describe(message, remedy, where=self._file.name))
+        return None
+
+
+def referring_nodes(document: Any) -> list[dict[str, Any]]:
+    """Every object that holds a `$ref`, once, however often YAML aliases repeat it."""
+    found = []
+    seen = set()
+    pending = [document]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, dict | list) and id(node) not in seen:
+            seen.add(id(node))
+            pending.extend(node.values() if isinstance(node, dict) else node)
+            if isinstance(node, dict) and isinstance(node.get("$ref"), str):
+                found.append(node)
+    return found
+
+
+def _rebase(reference: str, location: str) -> str:
+    """A reference in the file at `location`, as the spec itself would write it."""
+    if _URL.match(reference):
+        return reference
+    target, _, pointer = reference.partition("#")
+    target = posixpath.normpath(posixpath.join(posixpath.dirname(location), target)) if target else location
+    return f"{target}#{pointer}"

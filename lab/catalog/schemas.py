@@ -1,0 +1,90 @@
+"""Flattens JSON Schemas: references followed, `allOf`, `oneOf` and `anyOf` merged."""
+
+from collections import deque
+from dataclasses import dataclass, field
+from typing import Any
+
+from lab.catalog.references import References
+from lab.catalog.values import as_dict, as_flag, as_list, as_prose, as_text
+
+_MAX_CHOICES = 50
+
+
+@dataclass(slots=True)
+class Schema:
+    """One level of a schema. Its properties and items are flattened only when asked for, so cycles cost nothing."""
+
+    type: str = ""
+    description: str = ""
+    properties: dict[str, Any] = field(default_factory=dict)
+    required: set[str] = field(default_factory=set)
+    items: Any = None
+    choices: tuple[str, ...] = ()
+    read_only: bool = False
+    write_only: bool = False
+
+
+class Schemas:
+    def __init__(self, references: References) -> None:
+        self._references = references
+        # The node is kept beside its result, so that its id cannot pass to another object.
+        self._flattened: dict[int, tuple[Any, Schema]] = {}
+
+    def flatten(self, node: Any) -> Schema:
+        if isinstance(node, dict) and len(node) == 1 and isinstance(node.get("$ref"), str):
+            node = self._references.target(node["$ref"])
+        if id(node) not in self._flattened:
+            self._flattened[id(node)] = (node, self._merge(node))
+        return self._flattened[id(node)][1]
+
+    def element(self, node: Any) -> Schema:
+        """An array's item, or else the schema itself."""
+        schema = self.flatten(node)
+        return self.flatten(schema.items) if schema.type == "array" else schema
+
+    def _merge(self, root: Any) -> Schema:
+        merged = Schema()
+        seen = set()
+        pending = deque([(root, True)])
+        while pending:
+            node, binding = pending.popleft()  # what one alternative requires does not bind the caller
+            if not isinstance(node, dict) or (id(node), binding) in seen:
+                continue
+            seen.add((id(node), binding))
+            _absorb(merged, node, binding)
+            if isinstance(node.get("$ref"), str):
+                pending.append((self._references.target(node["$ref"]), binding))
+            pending.extend((part, binding) for part in as_list(node.get("allOf")))
+            for keyword in ("oneOf", "anyOf"):
+                options = [option for option in as_list(node.get(keyword)) if as_dict(option).get("type") != "null"]
+                pending.extend((option, binding and len(options) == 1) for option in options)
+                if binding and len(options) > 1:
+                    merged.required |= set.intersection(*(_required(self._references.follow(o)) for o in options))
+        if not merged.type:
+            merged.type = "object" if merged.properties else "array" if merged.items is not None else ""
+        return merged
+
+
+def _absorb(merged: Schema, node: dict[str, Any], binding: bool) -> None:
+    types = [as_text(name) for name in as_list(node.get("type")) or [node.get("type")]]
+    merged.type = merged.type or next((name for name in types if name not in ("null", "")), "")
+    merged.description = merged.description or as_prose(node.get("description"))
+    merged.read_only |= as_flag(node.get("readOnly"))
+    merged.write_only |= as_flag(node.get("writeOnly"))
+    if merged.items is None:
+        merged.items = node.get("items")
+    if choices := [as_prose(choice) for choice in as_list(node.get("enum"))]:
+        merged.choices = tuple(sorted({*merged.choices, *choices} - {""}))[:_MAX_CHOICES]
+    for name, child in as_dict(node.get("properties")).items():
+        if child is not False:
+            merged.properties.setdefault(name, child)
+    if binding:
+        merged.required |= _required(node)
+
+
+def _required(node: dict[str, Any]) -> set[str]:
+    # Older specs mark the property itself.
+    marked = {
+        name for name, child in as_dict(node.get("properties")).items() if as_flag(as_dict(child).get("required"))
+    }
+    return marked | {as_text(name) for name in as_list(node.get("required"))}

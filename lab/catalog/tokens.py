@@ -1,0 +1,38 @@
+"""Estimates how much of a model's context a tool's definition takes. See TOKEN_METHOD."""
+
+import json
+import math
+from typing import Any
+
+from lab.model.tool import Tool
+
+_BYTES_PER_TOKEN = 4
+_MAX_TOKENS = 10**9  # YAML aliases can describe a schema too large for any integer column
+
+
+def definition_tokens(tool: Tool, schema: Any = None) -> int:
+    """`schema` is the input schema where the source declares one. For an operation it is built from the inputs."""
+    if schema is None:
+        properties = {
+            field.name: {
+                key: value
+                for key, value in (("type", field.type), ("description", field.description), ("enum", field.choices))
+                if value
+            }
+            for field in tool.consumes
+        }
+        required = [field.name for field in tool.consumes if field.required]
+        schema = {"type": "object", "properties": properties, "required": required}
+    size = _json_size({"name": tool.name, "description": tool.text, "parameters": schema}, {})
+    return min(math.ceil(size / _BYTES_PER_TOKEN), _MAX_TOKENS)
+
+
+def _json_size(value: Any, known: dict[int, int]) -> int:
+    """The length of compact JSON, without writing it: YAML aliases can repeat a node endlessly."""
+    if not isinstance(value, dict | list | tuple):
+        return len(json.dumps(value, ensure_ascii=False, default=str).encode())
+    if id(value) not in known:
+        known[id(value)] = 0
+        parts = [*value, *value.values()] if isinstance(value, dict) else value
+        known[id(value)] = 1 + max(len(parts), 1) + sum(_json_size(part, known) for part in parts)
+    return known[id(value)]
