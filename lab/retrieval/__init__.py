@@ -1,0 +1,1 @@
+"""Ranks the tools of a catalog for a query."""

@@ -1,0 +1,44 @@
+"""Finds a profile's aliases, words or phrases, in a query."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from lab.text import split_words, stem
+
+Meaning = TypeVar("Meaning", bound=str)
+
+
+@dataclass(frozen=True, slots=True)
+class AliasMatch(Generic[Meaning]):
+    phrase: str
+    meaning: Meaning
+    start: int
+    end: int
+
+    def __str__(self) -> str:
+        return f"{self.phrase} → {self.meaning}"
+
+
+def phrase_stems(text: str) -> tuple[str, ...]:
+    """Stop words stay, so that "money back" and "sign off" can be aliases."""
+    return tuple(map(stem, split_words(text)))
+
+
+class AliasTable(Generic[Meaning]):
+    def __init__(self, aliases: Mapping[str, Meaning]) -> None:
+        self._by_first_stem: defaultdict[str, list[tuple[tuple[str, ...], str, Meaning]]] = defaultdict(list)
+        for phrase in sorted(aliases, key=lambda phrase: (-len(phrase_stems(phrase)), phrase)):
+            if stems := phrase_stems(phrase):
+                self._by_first_stem[stems[0]].append((stems, phrase, aliases[phrase]))
+
+    def find(self, stems: tuple[str, ...]) -> list[AliasMatch[Meaning]]:
+        """From left to right, the longest phrase first, without overlaps."""
+        found: list[AliasMatch[Meaning]] = []
+        for start, first in enumerate(stems):
+            for wanted, phrase, meaning in self._by_first_stem.get(first, ()):
+                end = start + len(wanted)
+                if stems[start:end] == wanted and (not found or found[-1].end <= start):
+                    found.append(AliasMatch(phrase, meaning, start, end))
+        return found

@@ -1,0 +1,66 @@
+"""Weighs the signals and adds them up. Nothing else adjusts a score."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lab.model.profile import Profile
+from lab.model.ranking import Candidate
+from lab.model.tool import DescribedTool
+from lab.retrieval.lexical.index import Index
+from lab.retrieval.lexical.postings import Scores
+from lab.retrieval.lexical.query import Query, QueryReader
+from lab.retrieval.lexical.signals import SCORERS
+
+# Contributions are whole multiples of this, so they add up to the same score in any order.
+_GRAIN = 2.0**-24
+_FULLY_ON_TOPIC = 1.5  # about a good text match and most of the resource
+
+
+class LexicalRanking:
+    def __init__(self, index: Index, query: Query, contributions: Scores) -> None:
+        self.reading = query.reading
+        self._index = index
+        self._query = query
+        self._contributions = contributions  # a row for each signal, a column for each tool
+        self._totals = contributions.sum(axis=0)
+
+    def top(self, count: int) -> list[Candidate]:
+        totals = self._totals
+        least = np.partition(totals, -count)[-count] if count < len(totals) else 0
+        contenders = np.flatnonzero(totals >= max(least, _GRAIN))
+        best = contenders[np.argsort(-totals[contenders], kind="stable")[:count]]
+        return [self._candidate(position) for position in best.tolist()]
+
+    def standing(self, name: str) -> tuple[int | None, Candidate]:
+        position = self._index.positions[name]
+        score = self._totals[position]
+        ahead = np.count_nonzero(self._totals > score) + np.count_nonzero(self._totals[:position] == score)
+        return int(ahead) + 1 if score > 0 else None, self._candidate(position)
+
+    def matched(self, name: str) -> dict[str, tuple[str, ...]]:
+        position = self._index.positions[name]
+        return {
+            signal: tuple(dict.fromkeys(scorer.words(self._index, self._query, position)))
+            for signal, scorer in SCORERS.items()
+        }
+
+    def _candidate(self, position: int) -> Candidate:
+        breakdown = dict(zip(SCORERS, self._contributions[:, position].tolist(), strict=True))
+        return Candidate(self._index.tools[position].name, float(self._totals[position]), breakdown)
+
+
+class LexicalEngine:
+    def __init__(self, tools: Sequence[DescribedTool], profile: Profile) -> None:
+        self.weights = {signal: profile.weight(signal) for signal in SCORERS}
+        self.index = Index(tools)
+        self._reader = QueryReader(self.index, profile)
+
+    def rank(self, query: str) -> LexicalRanking:
+        read = self._reader.read(query)
+        raw = {signal: scorer.score(self.index, read) for signal, scorer in SCORERS.items()}
+        topic = sum(raw[signal] * scorer.topic_share for signal, scorer in SCORERS.items())
+        on_topic = np.minimum(topic / _FULLY_ON_TOPIC, 1)
+        weighted = [raw[s] * self.weights[s] * (1 if scorer.topic_share else on_topic) for s, scorer in SCORERS.items()]
+        # Adding zero turns -0.0 into 0.0.
+        return LexicalRanking(self.index, read, np.round(np.array(weighted) / _GRAIN) * _GRAIN + 0.0)

@@ -1,0 +1,20 @@
+"""Finds where a query spells out a tool's name."""
+
+import re
+
+_NAME_LIKE = re.compile(r"\w+(?:(?:[./-]|::?)\w+)*")
+_ASCII_NAME_LIKE = re.compile(_NAME_LIKE.pattern, re.ASCII)
+_MARKED = re.compile(r"`(\w+)`|\b(\w+)\(\)|\b(?:use|call|invoke|run)\s+(\w+)|\b(\w+)\s+(?:tool|function|command)\b")
+
+
+def name_like_words(query: str) -> set[str]:
+    """Whole identifiers, so that `getOrderItems` does not name `getOrder`. Korean puts particles straight after."""
+    folded = query.casefold()
+    found = {*_NAME_LIKE.findall(folded), *_ASCII_NAME_LIKE.findall(folded), folded.strip()}
+    return found | {part for word in found for part in word.split("/")}
+
+
+def words_marked_as_names(query: str) -> set[str]:
+    """Ordinary words that the query uses as a name: `ls`, ls(), "call ls", "the ls command", or the word alone."""
+    folded = query.casefold()
+    return {word for groups in _MARKED.findall(folded) for word in groups} | {folded.strip()}

@@ -1,0 +1,50 @@
+"""The one ranking path: every search, in a suite or by hand, passes through here."""
+
+from dataclasses import dataclass
+
+from lab.catalog.metadata import describe_tools
+from lab.model.profile import NO_PROFILE, Profile
+from lab.model.ranking import Candidate, Cut, Explanation
+from lab.model.tool import Catalog, DescribedTool
+from lab.retrieval.engine import DEFAULT_ENGINE, Ranking, build_engine
+
+
+@dataclass(frozen=True, slots=True)
+class Retrieval:
+    candidates: tuple[Candidate, ...]
+    tokens: int
+    cut: Cut  # what ended the list
+    ranking: Ranking
+    tools: dict[str, DescribedTool]
+
+    def explain(self, name: str) -> Explanation:
+        """Any tool of the catalog, candidate or not. The engine has ranked before it hears the name."""
+        rank, scored = self.ranking.standing(name)
+        cut = Cut.NO_EVIDENCE if rank is None else self.cut if rank > len(self.candidates) else None
+        matched = {key: words for key, words in self.ranking.matched(name).items() if scored.score_breakdown[key]}
+        return Explanation(name, rank, scored.score, scored.score_breakdown, matched, self.tools[name].metadata, cut)
+
+
+class Retriever:
+    def __init__(self, catalog: Catalog, profile: Profile = NO_PROFILE, engine: str = DEFAULT_ENGINE) -> None:
+        self.profile = profile
+        self.tools = {tool.name: tool for tool in describe_tools(catalog, profile)}
+        self.engine = build_engine(engine, list(self.tools.values()), profile)
+
+    def retrieve(self, query: str, top_k: int) -> Retrieval:
+        """The best tools, up to the first that Top-K, the score floor or the token budget shuts out."""
+        ranking = self.engine.rank(query)
+        limits = self.profile.limits
+        candidates: list[Candidate] = []
+        tokens, cut = 0, Cut.TOP_K
+        for candidate in ranking.top(top_k):
+            size = self.tools[candidate.name].tool.tokens
+            if limits.min_score is not None and candidate.score < limits.min_score:
+                cut = Cut.SCORE_FLOOR
+                break
+            if limits.max_tokens is not None and tokens + size > limits.max_tokens:
+                cut = Cut.TOKEN_BUDGET
+                break
+            candidates.append(candidate)
+            tokens += size
+        return Retrieval(tuple(candidates), tokens, cut, ranking, self.tools)
