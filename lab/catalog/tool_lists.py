@@ -66,7 +66,7 @@ def _entries(documents: list[Any], where: str, warnings: list[str]) -> Iterator[
 
 
 def _read_tool(definition: dict[str, Any], references: References) -> Tool:
-    inputs = next((definition[key] for key in _INPUT_KEYS if isinstance(definition.get(key), dict)), {})
+    inputs: dict[str, Any] = next((definition[key] for key in _INPUT_KEYS if isinstance(definition.get(key), dict)), {})
     schemas = Schemas(references.within(inputs))
     if schemas.flatten(inputs).type in ("object", "dict", ""):
         consumes = input_fields(inputs, "argument", schemas)

@@ -78,5 +78,5 @@ def _check_depth(file: SourceFile, text: str) -> None:
     for event in yaml.parse(text, _Loader):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         if depth > MAX_DEPTH:
-            where = file.at_line(event.start_mark.line + 1)
+            where = file.at_line(event.start_mark.line + 1) if event.start_mark else file.name
             raise LabError(f"The YAML is nested over {MAX_DEPTH} levels deep.", "Flatten it.", where=where)

@@ -1,6 +1,6 @@
 """What became of one case."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from lab.model.ranking import Candidate, Explanation, QueryReading, Selection
@@ -82,7 +82,7 @@ class Evidence:
     selection: Selection | None = None
     expected: Explanation | None = None  # the best-ranked of the case's targets
     rival: Explanation | None = None  # the best-ranked candidate other than that
-    reading: QueryReading = QueryReading()
+    reading: QueryReading = field(default_factory=QueryReading)
     look_first: str = ""
 
 

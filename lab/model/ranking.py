@@ -63,7 +63,7 @@ class Selection:
     llm_target: str | None = None
     overrode_llm: bool = False
     ambiguous: bool = False
-    margin: float | None = None  # rank 1's lead over the model's choice or else over rank 2, as a share of its score
+    margin: float | None = None  # rank 1's lead over rank 2, as a share of its score
     rank_signals: dict[str, float] = field(default_factory=dict)  # that lead, signal by signal, in score points
 
 

@@ -49,7 +49,7 @@ def inverse_frequencies(rows: Sequence[Iterable[str]]) -> dict[str, float]:
 
 
 def bm25f(fields: Sequence[tuple[float, Sequence[list[str]]]]) -> tuple[Postings, dict[str, float]]:
-    """`fields` are (weight, each tool's terms). Each field is normalised by its own length, then they saturate as one."""
+    """`fields` are (weight, each tool's terms). Each is normalised by its own length, then they saturate as one."""
     frequencies: list[defaultdict[str, float]] = [defaultdict(float) for _ in fields[0][1]]
     for weight, texts in fields:
         lengths = [len(text) for text in texts if text]

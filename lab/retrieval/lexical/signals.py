@@ -39,13 +39,15 @@ def resource_match(index: Index, query: Query) -> Scores:
 def module_match(index: Index, query: Query) -> Scores:
     """The rarity of the module, tag and source words that the query has. A module alias counts in full."""
     aliased = (term for term, words in query.domain_terms.items() if query.terms.get(term) != words)
-    return np.maximum(np.minimum(index.domains.total(query.terms), 1), np.sign(index.domains.total(aliased)))
+    scores: Scores = np.clip(index.domains.total(query.terms), np.sign(index.domains.total(aliased)), 1)
+    return scores
 
 
 def contract_match(index: Index, query: Query) -> Scores:
     """The rarity of the fields that the query names or has a value for, saturating at 1."""
     matched = index.contracts.total(query.entities)
-    return matched / (1 + matched)
+    scores: Scores = matched / (1 + matched)
+    return scores
 
 
 def action_match(index: Index, query: Query) -> Scores:
