@@ -91,3 +91,8 @@ class CaseResult:
     row: CaseRow
     evidence: Evidence
     candidates: tuple[Candidate, ...] = ()
+
+    @property
+    def missing_producers(self) -> list[str]:
+        names = {candidate.name for candidate in self.candidates}
+        return [producer for producer in self.evidence.case.expected_producers if producer not in names]

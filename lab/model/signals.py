@@ -59,3 +59,8 @@ SIGNALS = {s.key: s for s in (SEED, ACTION_MATCH, RESOURCE_MATCH, MODULE_MATCH, 
 
 # Part of the profile format, but no built-in engine scores them.
 RESERVED_SIGNALS = ("graph_expansion", "learning", "semantic")
+
+
+def signal_label(key: str) -> str:
+    """Also for a signal that this version does not know, in a stored run."""
+    return SIGNALS[key].label if key in SIGNALS else key.replace("_", " ").capitalize()

@@ -7,6 +7,7 @@ from typing import Any
 from lab.model.hashing import content_hash
 
 DEFAULT_TOP_K = 8
+MAX_TOP_K = 1_000_000
 
 
 class Mode(StrEnum):

@@ -1,0 +1,1 @@
+"""Runs a suite, classifies its misses, measures it and compares runs."""

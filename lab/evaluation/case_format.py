@@ -1,0 +1,126 @@
+"""One case as users write it."""
+
+import json
+import re
+from dataclasses import fields
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError
+
+from lab.errors import LabError, choose_from
+from lab.files.validation import explain_invalid
+from lab.model.hashing import content_hash
+from lab.model.suite import MAX_TOP_K, Assertion, Case, Mode
+from lab.text import split_words
+
+TOP_K_CONTAINS = "top_k_contains"
+SELECTED_TARGET = "selected_target"
+_JSON_PATH = "json_path"  # an assertion that has a path and no type
+_NEEDED_KEYS = {
+    TOP_K_CONTAINS: None,
+    SELECTED_TARGET: None,
+    "plan_contains_tool": "tool",
+    "http_status": "in",
+    "json_path_exists": "path",
+    _JSON_PATH: "path",
+}
+_ID_WORDS = 5
+
+
+def _json_in_cell(value: Any) -> Any:
+    """A spreadsheet holds a list or a table as JSON text."""
+    if isinstance(value, str) and value.startswith(("[", "{")):
+        try:
+            return json.loads(value)
+        except (ValueError, RecursionError):
+            raise ValueError("Write valid JSON") from None
+    return value
+
+
+def _listed(value: Any) -> Any:
+    value = _json_in_cell(value)
+    return [part for part in re.split(r"[,;|\n]", value) if part.strip()] if isinstance(value, str) else value
+
+
+def _folded(value: Any) -> Any:
+    return "_".join(split_words(value)) if isinstance(value, str) else value
+
+
+_Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+_Texts = Annotated[tuple[_Text, ...], BeforeValidator(_listed)]
+_Rank = Annotated[int, Field(ge=1, le=MAX_TOP_K)]
+
+
+class _WrittenCase(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    id: _Text | None = None
+    query: _Text
+    expected_target: _Text
+    mode: Annotated[Mode, BeforeValidator(_folded)] = Mode.SEARCH
+    acceptable_targets: _Texts = ()
+    expected_producers: _Texts = ()
+    llm_target: _Text | None = None
+    max_rank: _Rank = 1
+    top_k: _Rank | None = None
+    tags: _Texts = ()
+    critical: bool = False
+    timeout_sec: Annotated[float, Field(gt=0)] | None = None
+    provided_entities: Annotated[dict[str, Any], BeforeValidator(_json_in_cell)] = {}
+    mutation_safety: Annotated[_Text, BeforeValidator(_folded)] = "read_only"
+    assertions: Annotated[tuple[dict[str, Any], ...], BeforeValidator(_json_in_cell)] = ()
+
+
+class _ToolAssertion(BaseModel):
+    type: Literal["top_k_contains", "selected_target", "plan_contains_tool"]
+    tool: _Text | None = None
+    equals: _Text | None = None
+    k: _Rank | None = None
+
+
+CASE_KEYS = tuple(_WrittenCase.model_fields)
+
+
+def parse_case(values: dict[str, Any], where: str) -> Case:
+    try:
+        written = _WrittenCase.model_validate(values)
+        assertions = tuple(_parse_assertion(assertion, where) for assertion in written.assertions)
+    except ValidationError as error:
+        raise LabError(*explain_invalid(error.errors()[0], CASE_KEYS), where=where) from None
+    checked: dict[str, Any] = dict(written)
+    checked.update(id=written.id or _stable_id(written), tags=tuple(dict.fromkeys(written.tags)), assertions=assertions)
+    return Case(**checked)
+
+
+def write_case(case: Case) -> dict[str, Any]:
+    """What `parse_case` reads back as the same case, without the values that are defaults."""
+    blank = Case("", "", "")
+    values = {f.name: value for f in fields(case) if (value := getattr(case, f.name)) != getattr(blank, f.name)}
+    if case.assertions:
+        values["assertions"] = [_write_assertion(assertion) for assertion in case.assertions]
+    return values
+
+
+def _stable_id(case: _WrittenCase) -> str:
+    digest = content_hash([case.query, case.mode, case.expected_target])[:8]
+    return "-".join([*(word[:20] for word in split_words(case.query)[:_ID_WORDS]), digest])
+
+
+def _parse_assertion(values: dict[str, Any], where: str) -> Assertion:
+    kind = str(values.get("type", ""))
+    if kind not in _NEEDED_KEYS and "path" in values:  # here `type` is the type that the path's value must have
+        return Assertion(_JSON_PATH, details=values)
+    if kind not in _NEEDED_KEYS:
+        raise LabError(f"There is no assertion of the type {kind!r}.", choose_from(kind, _NEEDED_KEYS), where=where)
+    if (needed := _NEEDED_KEYS[kind]) and needed not in values:
+        raise LabError(f"The assertion {kind!r} has no {needed!r}.", "Add it.", where=where)
+    if needed in ("in", "path"):
+        return Assertion(kind, details=values)
+    about_tool = _ToolAssertion.model_validate(values)
+    return Assertion(kind, about_tool.equals or about_tool.tool, about_tool.k)
+
+
+def _write_assertion(assertion: Assertion) -> dict[str, Any]:
+    tool_key = "equals" if assertion.type == SELECTED_TARGET else "tool"
+    values = {"type": assertion.type, tool_key: assertion.tool, "k": assertion.k}
+    return assertion.details or {key: value for key, value in values.items() if value}

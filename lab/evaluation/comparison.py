@@ -1,0 +1,173 @@
+"""What changed between a baseline and later runs."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from lab.evaluation.comparability import Changes, describe_differences
+from lab.evaluation.settings import Setting
+from lab.model.outcome import CaseResult, CaseRow, Status
+from lab.model.ranking import lead_by_signal
+from lab.model.run import Run
+from lab.text import counted
+
+
+class Move(StrEnum):
+    BROKEN = "Broken"
+    FIXED = "Fixed"
+    LOST_FIRST = "Lost rank 1"
+    GAINED_FIRST = "Gained rank 1"
+    FELL = "Fell"
+    CLIMBED = "Climbed"
+    OTHER_OUTCOME = "Other outcome"
+    SAME = "Unchanged"
+
+
+@dataclass(frozen=True, slots=True)
+class CasePair:
+    before: CaseRow
+    after: CaseRow
+
+    @property
+    def is_fixed(self) -> bool:
+        return self.before.missed and self.after.status is Status.PASSED
+
+    @property
+    def is_broken(self) -> bool:
+        return self.before.status is Status.PASSED and self.after.missed
+
+    @property
+    def climb(self) -> int:
+        """1 where the expected tool's rank improved, -1 where it worsened."""
+        old, new = (row.expected_rank or float("inf") for row in (self.before, self.after))
+        return (new < old) - (new > old)
+
+    @property
+    def move(self) -> Move:
+        """The weightiest thing that happened to the case."""
+        happened = (
+            self.is_broken,
+            self.is_fixed,
+            self.before.hit(1) > self.after.hit(1),
+            self.before.hit(1) < self.after.hit(1),
+            self.climb < 0,
+            self.climb > 0,
+            self.before.outcome != self.after.outcome,
+            True,
+        )
+        return list(Move)[happened.index(True)]
+
+
+@dataclass(frozen=True, slots=True)
+class RunComparison:
+    """One run against the baseline, over the cases that both ran unchanged."""
+
+    run: Run
+    differences: dict[str, str]  # a sentence for each input that makes the runs incomparable
+    changed_tools: Changes
+    cases: tuple[CasePair, ...]
+
+    @property
+    def fixed(self) -> list[str]:
+        return [pair.after.id for pair in self.cases if pair.is_fixed]
+
+    @property
+    def broken(self) -> list[str]:
+        return [pair.after.id for pair in self.cases if pair.is_broken]
+
+    @property
+    def gained_rank_1(self) -> list[str]:
+        return [pair.after.id for pair in self.cases if pair.after.hit(1) > pair.before.hit(1)]
+
+    @property
+    def lost_rank_1(self) -> list[str]:
+        return [pair.after.id for pair in self.cases if pair.after.hit(1) < pair.before.hit(1)]
+
+    @property
+    def summary(self) -> str:
+        outcomes = f"{len(self.fixed):,} fixed, {len(self.broken):,} broken"
+        ranks = f"{len(self.gained_rank_1):,} gained rank 1, {len(self.lost_rank_1):,} lost it"
+        return f"{outcomes}; {ranks}; among {counted(len(self.cases), 'shared case')}."
+
+    def by_tag(self) -> dict[str, list[CasePair]]:
+        """By the later run's tags, since tags may change between comparable runs."""
+        tagged = defaultdict(list)
+        for pair in self.cases:
+            for tag in pair.after.tags:
+                tagged[tag].append(pair)
+        return dict(sorted(tagged.items()))
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    baseline: Run
+    comparisons: tuple[RunComparison, ...]
+    settings: tuple[Setting, ...]  # only those that differ
+
+    @property
+    def runs(self) -> list[Run]:
+        return [self.baseline, *(comparison.run for comparison in self.comparisons)]
+
+    @property
+    def comparable(self) -> bool:
+        return not self.differences
+
+    @property
+    def differences(self) -> list[str]:
+        return [
+            f"{comparison.run.title}: {difference}" if len(self.comparisons) > 1 else difference
+            for comparison in self.comparisons
+            for difference in comparison.differences.values()
+        ]
+
+    @property
+    def remedy(self) -> str:
+        if all(set(comparison.differences) <= {"catalog"} for comparison in self.comparisons):
+            return "If the catalog's edit is the change under test, allow it (--allow-catalog-change)."
+        return "Run the baseline again with the same cases, catalog and Top-K."
+
+
+def compare_pair(
+    baseline: Run,
+    run: Run,
+    rows: tuple[Sequence[CaseRow], Sequence[CaseRow]],
+    changed_tools: Changes,
+    *,
+    allow_catalog_change: bool,
+) -> RunComparison:
+    differences = describe_differences(baseline, run, *rows, changed_tools)
+    if allow_catalog_change:
+        differences.pop("catalog", None)
+    before = {(row.id, row.fingerprint): row for row in rows[0]}
+    pairs = (CasePair(old, row) for row in rows[1] if (old := before.get((row.id, row.fingerprint))))
+    return RunComparison(run, differences, changed_tools, tuple(pairs))
+
+
+@dataclass(frozen=True, slots=True)
+class SignalShift:
+    signal: str
+    tool: str
+    before: float
+    after: float
+
+
+def largest_shift(before: CaseResult, after: CaseResult) -> SignalShift | None:
+    """The contribution that moved most, among the expected tool and the winners whose scores both runs kept."""
+    old, new = _breakdowns(before), _breakdowns(after)
+    watched = [shown.name for r in (after, before) for shown in (r.evidence.expected, r.evidence.rival) if shown]
+    shifts = [
+        SignalShift(signal, tool, old[tool].get(signal, 0.0), new[tool].get(signal, 0.0))
+        for tool in dict.fromkeys(watched)
+        if tool in old and tool in new
+        for signal, moved in lead_by_signal(new[tool], old[tool]).items()
+        if moved
+    ]
+    return max(shifts, key=lambda shift: abs(shift.after - shift.before), default=None)
+
+
+def _breakdowns(result: CaseResult) -> dict[str, dict[str, float]]:
+    expected = [result.evidence.expected] if result.evidence.expected else []
+    return {tool.name: tool.score_breakdown for tool in result.candidates} | {
+        t.name: t.score_breakdown for t in expected
+    }

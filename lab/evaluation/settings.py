@@ -1,0 +1,57 @@
+"""The settings in which runs differ, in words."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+from lab.model.profile import Profile
+from lab.model.run import Run
+from lab.model.signals import signal_label
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    name: str
+    values: tuple[str, ...]  # one for each run
+
+
+def differing_settings(runs: Sequence[Run], profiles: Sequence[Profile]) -> tuple[Setting, ...]:
+    """Of a list, such as the aliases, each run shows only the entries that not all runs share."""
+    tables = [_entries(run, profile) for run, profile in zip(runs, profiles, strict=True)]
+    settings = []
+    for name in dict.fromkeys(name for table in tables for name in table):
+        # Between an engine with weights and one without, the engine is the difference.
+        lists = [table[name] for table in tables if name in table]
+        shared = set(lists[0]).intersection(*lists)
+        if any(set(entries) != shared for entries in lists):
+            own = ([entry for entry in table.get(name, ()) if entry not in shared] for table in tables)
+            settings.append(Setting(name, tuple(", ".join(entries) or "–" for entries in own)))
+    return tuple(settings)
+
+
+def _entries(run: Run, profile: Profile) -> dict[str, list[str]]:
+    setup = run.setup
+    single = {
+        "Engine": setup.engine,
+        "Top-K": setup.top_k,
+        "Suite": run.suite.title,
+        "Catalog": run.catalog.title,
+        "Profile": run.profile and run.profile.title,
+        "Score floor": profile.limits.min_score,
+        "Token budget": profile.limits.max_tokens,
+        **{f"Weight of {signal_label(signal).lower()}": weight for signal, weight in setup.weights.items()},
+        "Model": setup.model and f"{setup.provider} {setup.model}",
+        "Lab version": setup.lab_version,
+        "Git commit": setup.git_commit and setup.git_commit[:10],
+    }
+    return {name: [] if value is None else [str(value)] for name, value in single.items()} | {
+        "Resource aliases": [f"{word} → {meaning}" for word, meaning in profile.resource_aliases.items()],
+        "Action aliases": [f"{word} → {meaning}" for word, meaning in profile.action_aliases.items()],
+        "Module aliases": [f"{word} → {meaning}" for word, meaning in profile.module_aliases.items()],
+        "Tool overrides": [
+            f"{tool} ({key.replace('_', ' ')}: {value if isinstance(value, str) else ' / '.join(value)})"
+            for tool, override in profile.tools.items()
+            for key, value in asdict(override).items()
+            if value
+        ],
+        "Edges": [f"{edge.producer} → {edge.consumer}" for edge in profile.edges],
+    }

@@ -1,0 +1,132 @@
+"""Reads and writes suites."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from lab.errors import LabError, describe, did_you_mean
+from lab.evaluation.case_format import CASE_KEYS, parse_case, write_case
+from lab.files.documents import read_documents
+from lab.files.source import SourceFile
+from lab.files.tables import normal_key, read_table
+from lab.masking import MASK, mask_credentials
+from lab.model.suite import Case, Suite
+from lab.text import counted, some_of
+
+_OTHER_SPELLINGS = {"expected_top_k": "max_rank"}
+_NOTES = frozenset({"note", "notes", "comment", "comments", "description"})
+_SECRET_HEADERS = ("authorization", "proxy-authorization", "cookie")
+_SHAPE = 'Write each case as {"query": "...", "expected_target": "..."}.'
+
+Entry = tuple[str, Any]  # its place, such as "line 3", and what stands there
+
+
+def read_suite(file: SourceFile, name: str | None = None) -> Suite:
+    own_name = ""
+    if file.suffix in (".csv", ".tsv"):
+        entries = [(f"line {row.line}", row.value) for row in read_table(file, ("query", "expected_target"))]
+    else:
+        documents = read_documents(file)
+        whole = documents[0].value if len(documents) == 1 else None
+        if isinstance(whole, dict) and "cases" in whole:
+            own_name = str(whole.get("name") or "").strip()
+            entries = list(_listed_cases(whole["cases"], whole.get("top_k"), file.name))
+        elif isinstance(whole, list):
+            entries = list(_listed_cases(whole, None, file.name))
+        else:
+            entries = [(f"line {document.line}", document.value) for document in documents]
+    suite = parse_suite(name or own_name or file.title, entries, file.name)
+    return replace(suite, warnings=(*file.encoding_warnings(), *suite.warnings))
+
+
+def parse_suite(name: str, entries: Iterable[Entry], origin: str) -> Suite:
+    cases: list[Case] = []
+    places: dict[str, str] = {}
+    warnings: list[str] = []
+    unknown_keys = defaultdict(list)
+    for place, entry in entries:
+        where = f"{origin}, {place}"
+        written = _case_values(entry, where)
+        for key in written.keys() - CASE_KEYS - _NOTES:
+            unknown_keys[key].append(place)
+        values = {key: value for key, value in written.items() if key in CASE_KEYS}
+        _check_required(written, where)
+        masked = _masked(values, where)
+        case = parse_case(masked, where)
+        if case.id in places and "id" in values:
+            problem = f"The case id {case.id!r} is a duplicate of the one at {places[case.id]}."
+            raise LabError(problem, "Give each case its own id.", where=where)
+        if case.id in places:
+            problem = f"The case repeats the one at {places[case.id]}, so it counts twice."
+            warnings.append(describe(problem, "Remove one, or give each an id.", where=where))
+            case = replace(
+                case, id=next(f"{case.id}-{n}" for n in range(2, len(places) + 2) if f"{case.id}-{n}" not in places)
+            )
+        if masked != values:
+            warnings.append(describe(f"A credential in the case {case.id!r} was masked.", "Remove it.", where=where))
+        places[case.id] = place
+        cases.append(case)
+    if not cases:
+        raise LabError("The suite has no cases.", _SHAPE, where=origin)
+    for key, found in sorted(unknown_keys.items()):
+        problem = f"The key {key!r} is unknown and is ignored, in {counted(len(found), 'case')} ({some_of(found, 3)})."
+        warnings.append(describe(mask_credentials(problem), did_you_mean(key, CASE_KEYS), where=origin))
+    return Suite(mask_credentials(name.strip()), tuple(cases), tuple(warnings), origin)
+
+
+def write_suite(suite: Suite) -> bytes:
+    """As JSON Lines."""
+    return "".join(json.dumps(write_case(case), ensure_ascii=False) + "\n" for case in suite.cases).encode()
+
+
+def _listed_cases(cases: Any, top_k: Any, origin: str) -> Iterator[Entry]:
+    if not isinstance(cases, list):
+        raise LabError("'cases' must be a list.", _SHAPE, where=origin)
+    for number, case in enumerate(cases, start=1):
+        yield f"case {number}", {"top_k": top_k} | case if isinstance(case, dict) else case
+
+
+def _case_values(entry: Any, where: str) -> dict[str, Any]:
+    if not isinstance(entry, dict):
+        raise LabError("This is not a case.", _SHAPE, where=where)
+    return {
+        _case_key(key): value.strip() if isinstance(value, str) else value
+        for key, value in entry.items()
+        if value is not None and value != ""
+    }
+
+
+@lru_cache(maxsize=1000)
+def _case_key(written: str) -> str:
+    key = normal_key(written)
+    return _OTHER_SPELLINGS.get(key, key)
+
+
+def _check_required(values: dict[str, Any], where: str) -> None:
+    for key in ("query", "expected_target"):
+        if key not in values:
+            near = did_you_mean(key, values.keys() - CASE_KEYS, cutoff=0.5).replace("Did you mean", "Rename")
+            remedy = near.replace("? ", f" to {key!r}.") or _SHAPE
+            named = f" {mask_credentials(str(values['id']))[:80]!r}" if isinstance(values.get("id"), str | int) else ""
+            raise LabError(f"The case{named} has no {key!r}.", remedy, where=where)
+
+
+def _masked(value: Any, where: str) -> Any:
+    """YAML aliases can describe an endless value, so the walk is bounded."""
+    budget = iter(range(100_000))
+
+    def walk(node: Any, key: str, depth: int) -> Any:
+        if next(budget, None) is None or depth > 50:
+            raise LabError("The case is too large or nested too deeply.", "Simplify its values.", where=where)
+        if isinstance(node, dict):
+            return {name: walk(child, name, depth + 1) for name, child in node.items()}
+        if isinstance(node, list | tuple):
+            return type(node)(walk(child, key, depth + 1) for child in node)
+        if isinstance(node, str):
+            return MASK if key.lower() in _SECRET_HEADERS else mask_credentials(node)
+        return node
+
+    return walk(value, "", 0)

@@ -1,0 +1,1 @@
+"""Settles on one tool among the candidates."""

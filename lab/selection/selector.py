@@ -1,0 +1,68 @@
+"""Keeps a model's choice unless the evidence against it is strong."""
+
+from collections.abc import Mapping, Sequence
+
+from lab.model.ranking import Candidate, Reason, Selection, lead_by_signal
+from lab.model.tool import Action, DescribedTool
+
+# Margins are rank 1's lead over rank 2 as a share of its score, so they mean the same for every engine.
+OVERRIDE_MARGIN = 0.2
+AMBIGUOUS_MARGIN = 0.03
+AGREEING_SIGNALS = 3
+
+_CHANGING_METHODS = ("PUT", "PATCH", "DELETE")
+
+
+def select(candidates: Sequence[Candidate], tools: Mapping[str, DescribedTool], llm_target: str | None) -> Selection:
+    reasons = []
+    if llm_target and all(candidate.name != llm_target for candidate in candidates):
+        reasons.append(Reason.NOT_IN_CANDIDATES)
+    if not candidates:
+        return Selection(llm_target, (Reason.NO_CANDIDATES, *reasons), llm_target)
+
+    first = candidates[0]
+    second = candidates[1] if len(candidates) > 1 else Candidate("", 0.0, {})
+    margin = (first.score - second.score) / first.score
+    is_strong = margin >= OVERRIDE_MARGIN and _signals_agree(first)
+    selected = llm_target or first.name
+    if not llm_target:
+        reasons.append(Reason.STRONG_EVIDENCE if is_strong else Reason.RANK)
+        is_ambiguous = margin < AMBIGUOUS_MARGIN
+    elif llm_target == first.name:
+        reasons += [Reason.STRONG_EVIDENCE, Reason.PRESERVED] if is_strong else [Reason.PRESERVED]
+        is_ambiguous = margin == 0
+    elif is_strong and _is_no_riskier(tools[first.name], tools.get(llm_target)):
+        reasons += [Reason.STRONG_EVIDENCE, Reason.OVERRIDDEN]
+        selected, is_ambiguous = first.name, False
+    else:
+        reasons.append(Reason.PRESERVED)
+        is_ambiguous = True
+    reasons += [Reason.AMBIGUOUS] * is_ambiguous + [Reason.TIE] * (margin == 0)
+    return Selection(
+        selected_target=selected,
+        reason_codes=tuple(reasons),
+        llm_target=llm_target,
+        overrode_llm=Reason.OVERRIDDEN in reasons,
+        ambiguous=is_ambiguous,
+        margin=margin,
+        rank_signals=lead_by_signal(first.score_breakdown, second.score_breakdown),
+    )
+
+
+def _signals_agree(candidate: Candidate) -> bool:
+    """Shared words alone are not strong evidence, and nor is a tool that some signal speaks against."""
+    contributions = candidate.score_breakdown.values()
+    return sum(value > 0 for value in contributions) >= AGREEING_SIGNALS and min(contributions) >= 0
+
+
+def _is_no_riskier(replacement: DescribedTool, chosen: DescribedTool | None) -> bool:
+    """A tool of unknown action may write when it replaces, and may only read when it is replaced."""
+    if replacement.metadata.canonical_action.reads and replacement.tool.method not in _CHANGING_METHODS:
+        return True
+    if chosen is None or not chosen.metadata.canonical_action.writes:
+        return False
+    return _deletes(chosen) or not _deletes(replacement)
+
+
+def _deletes(tool: DescribedTool) -> bool:
+    return tool.metadata.canonical_action is Action.DELETE or tool.tool.method == "DELETE"

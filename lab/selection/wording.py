@@ -1,0 +1,24 @@
+"""The selector's decision in plain words."""
+
+from lab.model.ranking import Reason, Selection
+from lab.selection.selector import AGREEING_SIGNALS, OVERRIDE_MARGIN
+
+
+def describe_selection(selection: Selection) -> str:
+    reasons, selected, chosen = selection.reason_codes, selection.selected_target, selection.llm_target
+    if selection.margin is None:
+        outcome = f"the model's choice, {chosen}, stands" if chosen else "no tool was selected"
+        return f"There were no candidates, so {outcome}."
+    lead = "ties with rank 2" if Reason.TIE in reasons else f"leads by {selection.margin:.0%} of its score"
+    if not chosen:
+        return f"It took rank 1, {selected}, which {lead}{': too close to be sure' * selection.ambiguous}."
+    outside = ", which is not a candidate" * (Reason.NOT_IN_CANDIDATES in reasons)
+    if selection.overrode_llm:
+        return f"The model chose {chosen}{outside}. The selector overrode it with rank 1, {selected}, which {lead}."
+    if not selection.ambiguous:
+        return f"The model chose {chosen}, which is also rank 1, and the selector kept it."
+    if selection.margin < OVERRIDE_MARGIN:
+        why = f"rank 1 {lead}, and an override needs {OVERRIDE_MARGIN:.0%}"
+    else:
+        why = f"an override needs {AGREEING_SIGNALS} signals that agree, and never leads to a riskier tool"
+    return f"The model chose {chosen}{outside}. The selector kept it as ambiguous: {why}."
