@@ -1,0 +1,1 @@
+"""The history: all SQL, and the numbered migrations."""

@@ -1,0 +1,85 @@
+"""Suites, catalogs and profiles: each content once, under the versions of a name."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from pydantic import TypeAdapter
+
+from lab.catalog.profiles import parse_profile
+from lab.model.profile import NO_PROFILE, Profile
+from lab.model.run import InputKind, InputVersion
+from lab.model.suite import Case, Suite
+from lab.model.tool import Catalog, Tool
+from lab.store.database import Connection
+
+_CASES = TypeAdapter(tuple[Case, ...])
+_TOOLS = TypeAdapter(tuple[Tool, ...])
+
+
+@dataclass(frozen=True, slots=True)
+class Encoded:
+    """Made before the store is locked, since a large catalog takes a while."""
+
+    kind: InputKind
+    name: str
+    body: str
+
+    @property
+    def content_hash(self) -> str:
+        return hashlib.sha256(self.body.encode()).hexdigest()
+
+
+def encode(value: Suite | Catalog | Profile) -> Encoded:
+    if isinstance(value, Suite):
+        return Encoded(InputKind.SUITE, value.name, _CASES.dump_json(value.cases).decode())
+    if isinstance(value, Catalog):
+        return Encoded(InputKind.CATALOG, value.name, _TOOLS.dump_json(value.tools).decode())
+    return Encoded(InputKind.PROFILE, value.name, value.text)
+
+
+def save(db: Connection, value: Encoded) -> InputVersion:
+    """Makes this content the name's latest version."""
+    versions = list_versions(db, value.kind, value.name)
+    if versions and versions[0].content_hash == value.content_hash:
+        return versions[0]
+    saved = InputVersion(value.kind, value.name, versions[0].version + 1 if versions else 1, value.content_hash)
+    db.execute("INSERT OR IGNORE INTO input_bodies VALUES (?, ?)", [saved.content_hash, value.body])
+    row = [saved.kind, saved.name, saved.version, saved.content_hash, datetime.now(UTC).replace(tzinfo=None)]
+    db.execute("INSERT INTO input_versions VALUES (?, ?, ?, ?, ?)", row)
+    return saved
+
+
+def find_or_save(db: Connection, value: Encoded) -> InputVersion:
+    """For a run: using an old version again must not put it above a later edit."""
+    wanted = value.content_hash
+    known = (version for version in list_versions(db, value.kind, value.name) if version.content_hash == wanted)
+    return next(known, None) or save(db, value)
+
+
+def list_versions(db: Connection, kind: InputKind, name: str | None = None) -> list[InputVersion]:
+    """The newest first."""
+    rows = db.execute(
+        """SELECT name, version, content_hash FROM input_versions
+           WHERE kind = ? AND name = coalesce(?, name) ORDER BY name, version DESC""",
+        [kind, name],
+    )
+    return [InputVersion(kind, *row) for row in rows.fetchall()]
+
+
+def load_suite(db: Connection, version: InputVersion) -> Suite:
+    return Suite(version.name, _CASES.validate_json(_body(db, version)))
+
+
+def load_catalog(db: Connection, version: InputVersion) -> Catalog:
+    return Catalog(version.name, _TOOLS.validate_json(_body(db, version)))
+
+
+def load_profile(db: Connection, version: InputVersion | None) -> Profile:
+    return parse_profile(version.name, _body(db, version)) if version else NO_PROFILE
+
+
+def _body(db: Connection, version: InputVersion) -> str:
+    return str(
+        db.execute("SELECT body FROM input_bodies WHERE content_hash = ?", [version.content_hash]).fetchall()[0][0]
+    )

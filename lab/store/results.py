@@ -1,0 +1,105 @@
+"""Each case's result and candidates."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import pyarrow as pa
+from pydantic import TypeAdapter
+
+from lab.model.outcome import CaseResult, CaseRow, Evidence, Miss, Status
+from lab.model.ranking import Candidate
+from lab.store.database import Connection
+
+_EVIDENCE = TypeAdapter(Evidence)
+_ROW_FIELDS = [field.name for field in fields(CaseRow)]
+_ROW_COLUMNS = ", ".join(_ROW_FIELDS)
+_OF_RUN = "run_serial = (SELECT serial FROM runs WHERE run_id = $run)"
+
+
+@dataclass(frozen=True, slots=True)
+class CaseHistory:
+    """One case's outcome in each of several runs, by run id."""
+
+    id: str
+    query: str
+    outcomes: dict[str, str]
+    flips: int
+
+
+def as_tables(results: Sequence[CaseResult]) -> dict[str, Any]:
+    """Arrow tables, which DuckDB inserts far faster than rows."""
+    cases = {name: [getattr(result.row, name) for result in results] for name in _ROW_FIELDS}
+    cases["position"] = list(range(len(results)))
+    cases["evidence"] = [_EVIDENCE.dump_json(result.evidence).decode() for result in results]
+    ranked = [(at, rank, c) for at, result in enumerate(results) for rank, c in enumerate(result.candidates, start=1)]
+    candidates = {
+        "position": [position for position, _, _ in ranked],
+        "rank": [rank for _, rank, _ in ranked],
+        "name": [candidate.name for _, _, candidate in ranked],
+        "score": [candidate.score for _, _, candidate in ranked],
+        "signals": [list(candidate.score_breakdown) for _, _, candidate in ranked],
+        "contributions": [list(candidate.score_breakdown.values()) for _, _, candidate in ranked],
+    }
+    return {"case_results": pa.table(cases), "candidates": pa.table(candidates)}
+
+
+def insert(db: Connection, run_serial: int, tables: dict[str, Any]) -> None:
+    for name, table in tables.items():
+        db.register(f"new_{name}", table)
+        db.execute(f"INSERT INTO {name} BY NAME SELECT ? AS run_serial, * FROM new_{name}", [run_serial])
+
+
+def case_rows(db: Connection, run_id: str) -> list[CaseRow]:
+    rows = db.execute(f"SELECT {_ROW_COLUMNS} FROM case_results WHERE {_OF_RUN} ORDER BY position", {"run": run_id})
+    return [_case_row(row) for row in rows.fetchall()]
+
+
+def case_results(db: Connection, run_id: str, case_id: str | None = None) -> list[CaseResult]:
+    """All of a run's, or only that of one case."""
+    rows = db.execute(
+        f"""SELECT position, evidence, {_ROW_COLUMNS} FROM case_results
+            WHERE {_OF_RUN} AND id = coalesce($case, id) ORDER BY position""",
+        {"run": run_id, "case": case_id},
+    ).fetchall()
+    if not rows:
+        return []
+    candidates = defaultdict(list)
+    for position, name, score, signals, contributions in db.execute(
+        f"""SELECT position, name, score, signals, contributions FROM candidates
+            WHERE {_OF_RUN} AND position BETWEEN $first AND $last ORDER BY position, rank""",
+        {"run": run_id, "first": rows[0][0], "last": rows[-1][0]},
+    ).fetchall():
+        candidates[position].append(Candidate(name, score, dict(zip(signals, contributions, strict=True))))
+    return [
+        CaseResult(_case_row(row), _EVIDENCE.validate_json(evidence), tuple(candidates[position]))
+        for position, evidence, *row in rows
+    ]
+
+
+def flipping_cases(db: Connection, run_ids: Sequence[str], limit: int) -> list[CaseHistory]:
+    """The cases that went between passing and missing over those runs, the most restless first."""
+    rows = db.execute(
+        """
+        WITH steps AS (
+            SELECT id, query, run_id, serial, coalesce(miss_category, status) AS outcome,
+                nullif(status, 'skipped') = 'passed' AS passed,
+                passed <> lag(passed IGNORE NULLS) OVER (PARTITION BY id ORDER BY serial) AS flipped
+            FROM case_results JOIN runs ON serial = run_serial
+            WHERE run_id IN (SELECT unnest($runs))
+        )
+        SELECT id, arg_max(query, serial), list((run_id, outcome)), count(*) FILTER (flipped) AS flips
+        FROM steps GROUP BY id HAVING flips > 0 ORDER BY flips DESC, arg_max(passed, serial), id LIMIT $limit
+        """,
+        {"runs": list(run_ids), "limit": limit},
+    )
+    return [CaseHistory(case, query, dict(outcomes), flips) for case, query, outcomes, flips in rows.fetchall()]
+
+
+def _case_row(row: Sequence[Any]) -> CaseRow:
+    values = dict(zip(_ROW_FIELDS, row, strict=True))
+    values["tags"] = tuple(values["tags"])
+    values["status"] = Status(values["status"])
+    values["miss_category"] = values["miss_category"] and Miss(values["miss_category"])
+    return CaseRow(**values)

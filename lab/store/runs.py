@@ -1,0 +1,138 @@
+"""Runs are added and read. Nothing here changes one."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from lab.errors import LabError, did_you_mean
+from lab.evaluation.metrics import METRICS, Unit
+from lab.model.outcome import CaseResult
+from lab.model.run import InputKind, InputVersion, Run, RunSetup
+from lab.store import inputs, results
+from lab.store.database import Connection, Store
+from lab.text import some_of
+
+_SETUP = TypeAdapter(RunSetup)
+_SELECT = """
+    SELECT run_id, number, r.kind, label, created_at, setup, warnings, is_demo,
+        (SELECT list((key, value) ORDER BY rowid) FROM run_metrics WHERE run_serial = serial),
+        s.name, s.version, s.content_hash, c.name, c.version, c.content_hash, p.name, p.version, p.content_hash
+    FROM runs r
+    JOIN input_versions s ON (s.kind, s.name, s.version) = ('suite', suite_name, suite_version)
+    JOIN input_versions c ON (c.kind, c.name, c.version) = ('catalog', catalog_name, catalog_version)
+    LEFT JOIN input_versions p ON p.kind = 'profile' AND p.name = profile_name AND p.version = profile_version
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class FinishedRun:
+    """A run before the store has given it an id."""
+
+    suite: inputs.Encoded
+    catalog: inputs.Encoded
+    profile: inputs.Encoded | None
+    setup: RunSetup
+    results: Sequence[CaseResult]
+    metrics: dict[str, float | None]
+    warnings: Sequence[str] = ()
+    label: str | None = None
+    kind: str = "suite"
+    is_demo: bool = False
+
+
+def add_run(store: Store, finished: FinishedRun) -> Run:
+    """In one transaction with its inputs, so that an interrupted run leaves nothing behind."""
+    tables = results.as_tables(finished.results)
+    run_id = f"run-{secrets.token_hex(5)}"
+    with store.writing() as db:
+        suite, catalog = inputs.find_or_save(db, finished.suite), inputs.find_or_save(db, finished.catalog)
+        profile = inputs.find_or_save(db, finished.profile) if finished.profile else None
+        serial, number = db.execute(
+            """SELECT coalesce(max(serial), 0) + 1, coalesce(max(number) FILTER (suite_name = ?), 0) + 1 FROM runs""",
+            [suite.name],
+        ).fetchall()[0]
+        row = (
+            *(serial, run_id, number, finished.kind, finished.label, datetime.now(UTC).replace(tzinfo=None)),
+            *(suite.name, suite.version, catalog.name, catalog.version),
+            *((profile.name, profile.version) if profile else (None, None)),
+            *(_SETUP.dump_json(finished.setup).decode(), list(finished.warnings), finished.is_demo),
+        )
+        db.execute(f"INSERT INTO runs VALUES ({', '.join('?' * len(row))})", row)
+        values = [None if value is None else float(value) for value in finished.metrics.values()]
+        db.execute("INSERT INTO run_metrics SELECT ?, unnest(?), unnest(?)", [serial, list(finished.metrics), values])
+        results.insert(db, serial, tables)
+        return find_run(db, run_id)
+
+
+def list_runs(db: Connection, suite: str | None = None) -> list[Run]:
+    """The oldest first."""
+    rows = db.execute(f"{_SELECT} WHERE suite_name = coalesce(?, suite_name) ORDER BY serial", [suite])
+    return [_run(row) for row in rows.fetchall()]
+
+
+def last_runs(db: Connection) -> list[Run]:
+    """Each suite's latest, the oldest first."""
+    rows = db.execute(f"{_SELECT} WHERE serial IN (SELECT max(serial) FROM runs GROUP BY suite_name) ORDER BY serial")
+    return [_run(row) for row in rows.fetchall()]
+
+
+def find_run(db: Connection, wanted: str) -> Run:
+    """By its id, or by a label that only it has."""
+    rows = db.execute(f"{_SELECT} WHERE ? IN (run_id, label) ORDER BY serial DESC", [wanted]).fetchall()
+    found = [row for row in rows if row[0] == wanted] or rows
+    if len(found) > 1:
+        ids = some_of([row[0] for row in found])
+        raise LabError(
+            f"{len(found)} runs have the label {wanted!r}.", f"Use one of their ids, the newest first: {ids}."
+        )
+    if not found:
+        names = [name for row in db.execute("SELECT run_id, label FROM runs").fetchall() for name in row if name]
+        remedy = f"{did_you_mean(wanted, names, cutoff=0.7)}Check the store and its list of runs."
+        raise LabError(f"No run has the id or label {wanted!r}.", remedy)
+    return _run(found[0])
+
+
+def suites_with_runs(db: Connection) -> list[str]:
+    """The one that ran last comes first."""
+    rows = db.execute("SELECT suite_name FROM runs GROUP BY suite_name ORDER BY max(serial) DESC")
+    return [name for (name,) in rows.fetchall()]
+
+
+def pin_baseline(db: Connection, run: Run) -> None:
+    db.execute("INSERT OR REPLACE INTO baselines VALUES (?, ?)", [run.suite.name, run.run_id])
+
+
+def unpin_baseline(db: Connection, suite: str) -> None:
+    db.execute("DELETE FROM baselines WHERE suite_name = ?", [suite])
+
+
+def pinned_run_id(db: Connection, suite: str) -> str | None:
+    row = db.execute("SELECT run_id FROM baselines WHERE suite_name = ?", [suite]).fetchone()
+    return str(row[0]) if row else None
+
+
+def _run(row: tuple[Any, ...]) -> Run:
+    run_id, number, kind, label, created_at, setup, warnings, is_demo, metrics, *versions = row
+    return Run(
+        run_id=run_id,
+        number=number,
+        kind=kind,
+        label=label,
+        created_at=created_at.replace(tzinfo=UTC),
+        suite=InputVersion(InputKind.SUITE, *versions[0:3]),
+        catalog=InputVersion(InputKind.CATALOG, *versions[3:6]),
+        profile=InputVersion(InputKind.PROFILE, *versions[6:9]) if versions[6] is not None else None,
+        setup=_SETUP.validate_json(setup),
+        metrics={key: int(value) if _is_count(key, value) else value for key, value in metrics},
+        warnings=tuple(warnings),
+        is_demo=is_demo,
+    )
+
+
+def _is_count(key: str, value: float | None) -> bool:
+    """Counts are stored as doubles, and scripts expect whole numbers."""
+    return value is not None and key in METRICS and METRICS[key].unit is Unit.COUNT and value.is_integer()
