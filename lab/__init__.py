@@ -1,1 +1,23 @@
+"""Tool Quality Lab. The names in `__all__` are the public API; all else may change between releases."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from lab.errors import LabError
+from lab.version import __version__
+
+if TYPE_CHECKING:
+    from lab.workflows.api import compare_runs, inspect_catalog, list_runs, run_suite, search, show_run
+
+__all__ = ["LabError", "__version__", "compare_runs", "inspect_catalog", "list_runs", "run_suite", "search", "show_run"]
+
+
+def __getattr__(name: str) -> object:
+    # On first use, so that `import lab` loads neither DuckDB nor NumPy.
+    if name in __all__:
+        return getattr(import_module("lab.workflows.api"), name)
+    raise AttributeError(f"module 'lab' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

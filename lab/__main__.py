@@ -1,0 +1,5 @@
+"""`python -m lab` is `toollab`."""
+
+from lab.cli import main
+
+main()

@@ -1,0 +1,155 @@
+"""The commands. Each imports its work only when it runs, so that `--help` answers at once."""
+
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import lab
+from lab.cli import BAD_INPUT, options
+from lab.model.suite import DEFAULT_TOP_K
+from lab.retrieval.engine import DEFAULT_ENGINE
+
+
+def _example(*lines: str) -> str:
+    return "\b\nExample:\n" + "\n".join(f"  toollab {line}" for line in lines)
+
+
+app = typer.Typer(
+    help="Measure, explain and compare how an agent's retriever picks its tools.",
+    epilog=_example("serve --demo", "run suite.jsonl --catalog openapi.yaml"),
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.callback(invoke_without_command=True)
+def _root(version: Annotated[bool, Option("--version", help="Print the lab's version.")] = False) -> None:
+    if version:
+        print(lab.__version__)
+        raise typer.Exit
+
+
+@app.command(epilog=_example("serve --demo --port 8600"))
+def serve(
+    demo: Annotated[bool, Option("--demo", help="Run the demo's suites into the store first.")] = False,
+    port: Annotated[int, Option(min=1, max=65535, metavar="N", help="The port on 127.0.0.1.")] = 8501,
+    store: options.Store = None,
+) -> None:
+    """Open the dashboard."""
+    from lab.cli.server import serve_dashboard
+
+    serve_dashboard(store, port, demo=demo)
+
+
+@app.command(epilog=_example("catalog openapi.yaml mcp-tools.json --profile profile.toml"))
+def catalog(
+    files: Annotated[list[str], Argument(metavar="FILE...", help="API specs or tool lists.")],
+    profile: options.Profile = None,
+    as_json: options.Json = False,
+) -> None:
+    """List a catalog's tools, their metadata and faults."""
+    from lab.cli import documents, output, tables
+
+    report = lab.inspect_catalog(files, profile=profile)
+    output.warn(report.warnings)
+    output.show(report, documents.catalog if as_json else tables.catalog)
+
+
+@app.command(epilog=_example('search "which parcels are late" --catalog openapi.yaml'))
+def search(
+    query: Annotated[str, Argument(metavar="QUERY", help="What the user asks for.")],
+    catalogs: options.Catalogs,
+    profile: options.Profile = None,
+    engine: options.Engine = DEFAULT_ENGINE,
+    top_k: Annotated[int, Option(metavar="K", help="The most candidates.")] = DEFAULT_TOP_K,
+    llm_target: Annotated[str | None, Option(metavar="NAME", help="A model's choice, for the selector.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Rank the tools for one query, signal by signal."""
+    from lab.cli import documents, output, tables
+
+    result = lab.search(query, catalogs, profile=profile, engine=engine, top_k=top_k, llm_target=llm_target)
+    output.warn(result.warnings)
+    output.show(result, documents.search if as_json else tables.search)
+
+
+@app.command(epilog=_example("run suite.jsonl --catalog openapi.yaml --profile profile.toml --label aliases"))
+def run(
+    suite: Annotated[str, Argument(metavar="SUITE", help="Cases as JSON Lines, JSON, YAML, CSV or TSV.")],
+    catalogs: options.Catalogs,
+    profile: options.Profile = None,
+    engine: options.Engine = DEFAULT_ENGINE,
+    top_k: Annotated[int | None, Option(metavar="K", help="Default: each case's own, else 8.")] = None,
+    label: Annotated[str | None, Option(metavar="TEXT", help="A name to find the run by.")] = None,
+    suite_name: Annotated[str | None, Option(metavar="NAME", help="The name that ties its runs together.")] = None,
+    allow_unknown_targets: Annotated[
+        bool, Option("--allow-unknown-targets", help="Count a target that the catalog lacks as not_retrieved.")
+    ] = False,
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    """Run a suite and store the run."""
+    from lab.cli import documents, output, tables
+
+    with output.progress("Running cases") as on_progress:
+        stored = lab.run_suite(
+            suite,
+            catalogs,
+            profile=profile,
+            engine=engine,
+            top_k=top_k,
+            label=label,
+            suite_name=suite_name,
+            allow_unknown_targets=allow_unknown_targets,
+            store=store,
+            on_progress=on_progress,
+        )
+    output.warn(stored.warnings)
+    output.show(stored, documents.run if as_json else tables.run)
+
+
+@app.command(epilog=_example("runs --suite shop-floor"))
+def runs(
+    suite: Annotated[str | None, Option(metavar="NAME", help="Only this suite's runs.")] = None,
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    """List the stored runs, the oldest first."""
+    from lab.cli import documents, output, tables
+
+    output.show(lab.list_runs(suite=suite, store=store), documents.runs if as_json else tables.runs)
+
+
+@app.command(epilog=_example("show aliases", "show aliases --case late-parcels"))
+def show(
+    run: options.Run,
+    case: Annotated[str | None, Option(metavar="ID", help="Only this case, with its candidates.")] = None,
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    """Show a run's metrics and explain its misses."""
+    from lab.cli import documents, output, tables
+
+    report = lab.show_run(run, case=case, store=store)
+    output.show(report, documents.report if as_json else tables.case if case else tables.report)
+
+
+@app.command(epilog=_example("compare baseline aliases"))
+def compare(
+    baseline: Annotated[str, Argument(metavar="BASELINE", help="A run's id or unique label.")],
+    runs: Annotated[list[str], Argument(metavar="RUN...", help="The runs to hold against it.")],
+    allow_catalog_change: options.AllowCatalogChange = False,
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    """Show what runs fixed and broke against a baseline."""
+    from lab.cli import documents, output, tables
+
+    comparison = lab.compare_runs(baseline, *runs, allow_catalog_change=allow_catalog_change, store=store)
+    output.show(comparison, documents.comparison if as_json else tables.comparison)
+    if not comparison.comparable:
+        output.tell("Error", f"The runs are not comparable. {' '.join(comparison.differences)} {comparison.remedy}")
+        raise typer.Exit(BAD_INPUT)

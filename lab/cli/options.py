@@ -1,0 +1,19 @@
+"""The options that commands share."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from lab.retrieval.engine import ENGINES
+
+Store = Annotated[
+    str | None, Option(metavar="FILE", help="The history. Default: TOOLLAB_STORE, else .toollab/lab.duckdb.")
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON document instead of tables.")]
+Catalogs = Annotated[list[str], Option("--catalog", metavar="FILE", help="An API spec or tool list. Repeat for more.")]
+Profile = Annotated[str | None, Option(metavar="FILE", help="A TOML profile: aliases, overrides, weights, limits.")]
+Engine = Annotated[str, Option(metavar="NAME", help=f"What ranks: {', '.join(ENGINES)}.")]
+Run = Annotated[str, Argument(metavar="RUN", help="A run's id or unique label.")]
+AllowCatalogChange = Annotated[
+    bool, Option("--allow-catalog-change", help="The catalog's own edit is the change under test.")
+]

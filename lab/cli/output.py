@@ -1,0 +1,57 @@
+"""Results go to standard output; progress, warnings and errors to standard error."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from rich.console import Console, Group
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.text import Text
+
+Result = TypeVar("Result")
+
+_CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+_PIPED_WIDTH = 160
+
+
+def plain(text: object, style: str = "") -> Text:
+    """Users' text can neither carry markup nor steer the terminal."""
+    return Text(_CONTROL.sub(" ", str(text)), style)
+
+
+def show(result: Result, render: Callable[[Result], Any]) -> None:
+    rendered = render(result)
+    if isinstance(rendered, Group):
+        _console().print(rendered)
+    else:
+        print(json.dumps(rendered, allow_nan=False))
+
+
+def tell(kind: str, message: str) -> None:
+    style = "bold red" if kind == "Error" else "bold yellow"
+    _console(stderr=True).print(Text.assemble((f"{kind}: ", style), plain(message)), soft_wrap=True)
+
+
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        tell("Warning", warning)
+
+
+@contextmanager
+def progress(label: str) -> Iterator[Callable[[int, int], None]]:
+    """A bar on a terminal, and nothing in a log."""
+    console = _console(stderr=True)
+    columns = (TextColumn(label), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def _console(*, stderr: bool = False) -> Console:
+    stream = sys.stderr if stderr else sys.stdout
+    if hasattr(stream, "reconfigure"):  # a legacy code page lacks most letters
+        stream.reconfigure(errors="replace")
+    return Console(stderr=stderr, highlight=False, width=None if stream.isatty() else _PIPED_WIDTH)

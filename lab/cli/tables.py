@@ -1,0 +1,170 @@
+"""What the commands print for people."""
+
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.console import Group, RenderableType
+from rich.table import Column, Table
+
+from lab.cli.output import plain
+from lab.evaluation.comparison import Comparison, RunComparison
+from lab.evaluation.metrics import METRICS, change, hit_rate_interval, worth_showing
+from lab.model.outcome import OUTCOME_LABELS, Status
+from lab.model.ranking import Candidate, Explanation
+from lab.model.run import Run, RunReport
+from lab.model.signals import signal_label
+from lab.selection.wording import describe_selection
+from lab.text import counted
+from lab.workflows.inspecting import CatalogReport
+from lab.workflows.searching import SearchResult
+
+_LISTED_METRICS = ("query_count", "top1_hit_rate", "topk_hit_rate")
+_MOST_ROWS = 40
+
+
+def catalog(report: CatalogReport) -> Group:
+    rows = (
+        (
+            t.name,
+            t.metadata.canonical_action,
+            t.metadata.primary_resource,
+            t.metadata.path_module,
+            t.metadata.result_shape,
+        )
+        for t in report.tools
+    )
+    parts = [_title(f"{report.name}: {counted(len(report.tools), 'tool')}")]
+    parts.append(_table(("Tool", "Action", "Resource", "Module", "Shape"), rows))
+    if report.description_issues:
+        parts.append(_table(("Tool", "Needs repair"), ((i.tool, i.problem) for i in report.description_issues)))
+    return Group(*parts)
+
+
+def search(result: SearchResult) -> Group:
+    if not result.candidates:
+        return Group(plain(result.no_candidates))
+    return Group(
+        _candidates(list(enumerate(result.candidates, start=1))),
+        plain(f"Selector: {describe_selection(result.selection)}"),
+        plain(f"The candidates' definitions take about {counted(result.tokens, 'token')}."),
+    )
+
+
+def run(stored: Run) -> Group:
+    return Group(*_summary(stored), plain(f"Its misses: toollab show {stored.run_id}"))
+
+
+def runs(stored: list[Run]) -> Group:
+    if not stored:
+        return Group(plain("No runs yet. Make one with: toollab run SUITE --catalog FILE"))
+    metrics = [METRICS[key] for key in _LISTED_METRICS]
+    rows = (
+        (r.run_id, r.label or "", r.suite.name, r.setup.engine, *(m.format(r.metrics.get(m.key)) for m in metrics))
+        for r in stored
+    )
+    return Group(_table(("Run", "Label", "Suite", "Engine", *(f">{metric.label}" for metric in metrics)), rows))
+
+
+def report(shown: RunReport) -> Group:
+    rows = [case.row for case in shown.cases if case.row.status is not Status.PASSED]
+    if not rows:
+        return Group(*_summary(shown.run), plain("Every case passed."))
+    cells = ((f"{row.id}\n{OUTCOME_LABELS[row.outcome]}", f"{row.query}\n{row.cause}") for row in rows)
+    hint = plain(f"One case in full: toollab show {shown.run.run_id} --case ID")
+    return Group(*_summary(shown.run), _table(("Case", "Query and cause"), cells, lines=True), hint)
+
+
+def case(shown: RunReport) -> Group:
+    result = shown.cases[0]
+    row, evidence = result.row, result.evidence
+    ranked: list[tuple[int | None, Candidate | Explanation]] = list(enumerate(result.candidates, start=1))
+    if evidence.expected and not row.retrieved:
+        ranked.append((evidence.expected.rank, evidence.expected))
+    facts = {
+        "Query": row.query,
+        "Expected": ", ".join(evidence.case.targets),
+        "Cause": row.cause,
+        "Look first": evidence.look_first,
+        "Selector": evidence.selection and describe_selection(evidence.selection),
+    }
+    lines = (plain(f"{name}: {text}") for name, text in facts.items() if text)
+    return Group(_title(f"{row.id}: {OUTCOME_LABELS[row.outcome]}"), *lines, _candidates(ranked))
+
+
+def comparison(compared: Comparison) -> Group:
+    titles = [each.title for each in compared.runs]
+    verdict = "Comparable." if compared.comparable else "Not comparable: the figures below are for information only."
+    parts = [_title(verdict), *map(plain, compared.differences)]
+    if compared.settings:
+        parts.append(_table(("Setting", *titles), ((s.name, *s.values) for s in compared.settings)))
+    before = compared.baseline.metrics
+    rows = (
+        (
+            metric.label,
+            metric.format(before.get(metric.key)),
+            *(
+                f"{metric.format(later.metrics.get(metric.key))} "
+                f"({metric.format_change(change(before, later.metrics, metric.key))})"
+                for later in compared.runs[1:]
+            ),
+        )
+        for metric in worth_showing(*(each.metrics for each in compared.runs))
+    )
+    parts.append(_table(("Metric", *(f">{title}" for title in titles)), rows))
+    return Group(*parts, *(part for each in compared.comparisons for part in _changed_cases(each)))
+
+
+def _changed_cases(compared: RunComparison) -> list[RenderableType]:
+    parts = [_title(f"{compared.run.title}: {compared.summary}")]
+    if compared.changed_tools.names:
+        parts.append(plain(f"Changed tools: {compared.changed_tools}."))
+    changed = sorted((p for p in compared.cases if p.is_fixed or p.is_broken), key=lambda pair: pair.is_fixed)
+    rows = (
+        (p.move, p.after.id, p.after.query, f"{p.before.expected_rank or '–'} → {p.after.expected_rank or '–'}")
+        for p in changed[:_MOST_ROWS]
+    )
+    if changed:
+        parts.append(_table(("Change", "Case", "Query", ">Rank"), rows))
+    if len(changed) > _MOST_ROWS:
+        parts.append(plain(f"And {len(changed) - _MOST_ROWS:,} more: --json lists them all."))
+    return parts
+
+
+def _summary(stored: Run) -> list[RenderableType]:
+    profile = f"profile {stored.profile.title}" if stored.profile else "no profile"
+    rows = []
+    for metric in worth_showing(stored.metrics):
+        interval = hit_rate_interval(stored.metrics, metric.key)
+        bounds = " to ".join(map(metric.format, interval)) if interval else ""
+        rows.append((metric.label, metric.format(stored.metrics.get(metric.key)), bounds))
+    return [
+        _title(f"{stored.run_id}  {stored.title}"),
+        plain(f"Suite {stored.suite.title}, catalog {stored.catalog.title}, {profile}"),
+        plain(f"Engine {stored.setup.engine}, Top-K {stored.setup.top_k}, {stored.created_at:%Y-%m-%d %H:%M} UTC"),
+        _table(("Metric", ">Value", "95% interval"), rows),
+    ]
+
+
+def _candidates(ranked: Sequence[tuple[int | None, Candidate | Explanation]]) -> Table:
+    signals = list(dict.fromkeys(s for _, tool in ranked for s, value in tool.score_breakdown.items() if value))
+    rows = (
+        (rank or "–", tool.name, f"{tool.score:.3f}", *(f"{tool.score_breakdown.get(s, 0):.3f}" for s in signals))
+        for rank, tool in ranked
+    )
+    return _table((">#", "Tool", ">Score", *(f">{signal_label(signal)}" for signal in signals)), rows)
+
+
+def _title(text: str) -> RenderableType:
+    return plain(text, "bold")
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, lines: bool = False) -> Table:
+    """A heading that starts with > has its column aligned right."""
+    columns = (
+        Column(plain(heading.removeprefix(">")), justify="right" if heading[:1] == ">" else "left", overflow="fold")
+        for heading in headings
+    )
+    table = Table(*columns, box=box.SIMPLE_HEAD, show_lines=lines, pad_edge=False, collapse_padding=True)
+    for row in rows:
+        table.add_row(*map(plain, row))
+    return table

@@ -1,0 +1,103 @@
+"""The public functions. They take paths and names, as the commands do, and raise LabError on bad input."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from lab.catalog.naming import ToolNames
+from lab.catalog.profiles import read_profile
+from lab.catalog.reader import read_catalog
+from lab.evaluation.comparison import Comparison
+from lab.evaluation.suites import read_suite
+from lab.files.source import PathLike, SourceFile
+from lab.model.profile import NO_PROFILE, Profile
+from lab.model.run import Run, RunReport
+from lab.model.suite import DEFAULT_TOP_K
+from lab.model.tool import Catalog
+from lab.retrieval.engine import DEFAULT_ENGINE
+from lab.retrieval.retriever import Retriever
+from lab.store.database import Store
+from lab.workflows import comparing, history
+from lab.workflows.inspecting import CatalogReport, report_on_catalog
+from lab.workflows.running import Experiment, Progress, check_top_k, git_commit, run_experiment
+from lab.workflows.searching import SearchResult, try_query
+
+Paths = PathLike | Sequence[PathLike]
+
+
+def inspect_catalog(catalog: Paths, *, profile: PathLike | None = None) -> CatalogReport:
+    """Each tool with its derived metadata and contract, and the faults of the sources."""
+    tools = _catalog(catalog)
+    return report_on_catalog(tools, Retriever(tools, _profile(profile)))
+
+
+def search(
+    query: str,
+    catalog: Paths,
+    *,
+    profile: PathLike | None = None,
+    engine: str = DEFAULT_ENGINE,
+    top_k: int = DEFAULT_TOP_K,
+    llm_target: str | None = None,
+) -> SearchResult:
+    """Ranks the tools for one query, and lets the selector judge `llm_target`. Nothing is stored."""
+    check_top_k(top_k)
+    tools = _catalog(catalog)
+    chosen = (ToolNames(tools.tools).find(llm_target) or llm_target) if llm_target else None
+    result = try_query(Retriever(tools, _profile(profile), engine), query, top_k, chosen)
+    return replace(result, warnings=(*tools.warnings, *result.warnings))
+
+
+def run_suite(
+    suite: PathLike,
+    catalog: Paths,
+    *,
+    profile: PathLike | None = None,
+    engine: str = DEFAULT_ENGINE,
+    top_k: int | None = None,
+    label: str | None = None,
+    suite_name: str | None = None,
+    allow_unknown_targets: bool = False,
+    store: PathLike | None = None,
+    on_progress: Progress | None = None,
+) -> Run:
+    """Runs every case and stores the run. `on_progress(done, total)` is called after each case."""
+    experiment = Experiment(
+        suite=read_suite(SourceFile.open(suite), (suite_name or "").strip()),
+        catalog=_catalog(catalog),
+        profile=_profile(profile),
+        engine=engine,
+        top_k=top_k,
+        label=label,
+        allow_unknown_targets=allow_unknown_targets,
+        git_commit=git_commit(Path(suite).parent, Path()),
+    )
+    return run_experiment(Store(store), experiment, on_progress)
+
+
+def list_runs(*, suite: str | None = None, store: PathLike | None = None) -> list[Run]:
+    """The oldest first."""
+    return history.all_runs(Store(store), suite)
+
+
+def show_run(run: str, *, case: str | None = None, store: PathLike | None = None) -> RunReport:
+    """A run, by its id or unique label, with the evidence of every case or of one."""
+    return history.run_report(Store(store), run, case)
+
+
+def compare_runs(
+    baseline: str, *runs: str, allow_catalog_change: bool = False, store: PathLike | None = None
+) -> Comparison:
+    """Runs that are not comparable raise nothing: see `comparable` and `differences`."""
+    return comparing.compare(Store(store), [baseline, *runs], allow_catalog_change=allow_catalog_change)
+
+
+def _catalog(paths: Paths) -> Catalog:
+    listed = [paths] if isinstance(paths, str | os.PathLike) else paths
+    once_each = {os.path.realpath(path): path for path in listed}
+    return read_catalog([SourceFile.open(path) for path in once_each.values()])
+
+
+def _profile(path: PathLike | None) -> Profile:
+    return NO_PROFILE if path is None else read_profile(SourceFile.open(path))

@@ -1,0 +1,38 @@
+"""Compares stored runs."""
+
+from collections.abc import Sequence
+
+from lab.errors import LabError
+from lab.evaluation.comparability import Changes
+from lab.evaluation.comparison import Comparison, compare_pair
+from lab.evaluation.settings import differing_settings
+from lab.model.run import Run
+from lab.store import inputs, results, runs
+from lab.store.database import Connection, Store
+
+
+def compare(store: Store, wanted: Sequence[str], *, allow_catalog_change: bool = False) -> Comparison:
+    """The first run is the baseline."""
+    if len(wanted) < 2:
+        raise LabError("A comparison needs two runs.", "Name a baseline and at least one more run.")
+    with store.reading() as db:
+        baseline, *others = found = [runs.find_run(db, name) for name in wanted]
+        before = results.case_rows(db, baseline.run_id)
+        pairs = tuple(
+            compare_pair(
+                baseline,
+                run,
+                (before, results.case_rows(db, run.run_id)),
+                _changed_tools(db, baseline, run),
+                allow_catalog_change=allow_catalog_change,
+            )
+            for run in others
+        )
+        profiles = [inputs.load_profile(db, run.profile) for run in found]
+    return Comparison(baseline, pairs, differing_settings(found, profiles))
+
+
+def _changed_tools(db: Connection, before: Run, after: Run) -> Changes:
+    if before.setup.catalog_fingerprint == after.setup.catalog_fingerprint:
+        return Changes()
+    return Changes.between(*(inputs.load_catalog(db, run.catalog).tool_fingerprints for run in (before, after)))

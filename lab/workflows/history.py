@@ -1,0 +1,101 @@
+"""Reads runs back. Each function is one visit to the store."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from lab.errors import LabError, did_you_mean
+from lab.evaluation.comparability import changed_inputs
+from lab.model.outcome import CaseResult, CaseRow
+from lab.model.run import Run, RunReport
+from lab.store import results, runs
+from lab.store.database import Connection, Store
+from lab.store.results import CaseHistory
+
+FLIP_RUNS = 15
+FLIP_CASES = 30
+
+
+@dataclass(frozen=True, slots=True)
+class SuiteHistory:
+    suites: list[str]  # all that have runs
+    runs: list[Run]  # of one suite, the oldest first
+    pinned: Run | None
+
+    @property
+    def latest(self) -> Run:
+        return self.runs[-1]
+
+    @property
+    def baseline(self) -> Run | None:
+        """Until one is pinned, the run before the latest stands in."""
+        return self.pinned or (self.runs[-2] if len(self.runs) > 1 else None)
+
+    @property
+    def markers(self) -> dict[str, list[str]]:
+        """For each run that is not comparable with the one before it, the inputs that changed."""
+        return {new.run_id: changed for old, new in pairwise(self.runs) if (changed := changed_inputs(old, new))}
+
+
+def suite_history(store: Store, suite: str | None = None) -> SuiteHistory | None:
+    """By default of the suite that ran last. None where the store has no run."""
+    with store.reading() as db:
+        suites = runs.suites_with_runs(db)
+        if not suites:
+            return None
+        if suite and suite not in suites:
+            raise LabError(f"No suite called {suite!r} has a run in this store.", did_you_mean(suite, suites))
+        found = runs.list_runs(db, suite or suites[0])
+        pinned = runs.pinned_run_id(db, suite or suites[0])
+    return SuiteHistory(sorted(suites), found, next((run for run in found if run.run_id == pinned), None))
+
+
+def all_runs(store: Store, suite: str | None = None) -> list[Run]:
+    with store.reading() as db:
+        return runs.list_runs(db, suite)
+
+
+def find_runs(store: Store, wanted: Sequence[str]) -> list[Run]:
+    with store.reading() as db:
+        return [runs.find_run(db, name) for name in wanted]
+
+
+def run_report(store: Store, wanted: str, case_id: str | None = None) -> RunReport:
+    with store.reading() as db:
+        run = runs.find_run(db, wanted)
+        return RunReport(run, tuple(_case_results(db, run, case_id)))
+
+
+def case_rows(store: Store, run: Run) -> list[CaseRow]:
+    with store.reading() as db:
+        return results.case_rows(db, run.run_id)
+
+
+def case_in_runs(store: Store, case_id: str, wanted: Sequence[Run]) -> list[CaseResult]:
+    with store.reading() as db:
+        return [_case_results(db, run, case_id)[0] for run in wanted]
+
+
+def flipping_cases(store: Store, history: SuiteHistory, run: Run) -> tuple[list[Run], list[CaseHistory]]:
+    """Over the suite's latest runs, or those up to an older `run`."""
+    end = max(history.runs.index(run) + 1, FLIP_RUNS)
+    window = history.runs[:end][-FLIP_RUNS:]
+    with store.reading() as db:
+        return window, results.flipping_cases(db, [shown.run_id for shown in window], FLIP_CASES)
+
+
+def pin_baseline(store: Store, run: Run) -> None:
+    with store.writing() as db:
+        runs.pin_baseline(db, run)
+
+
+def unpin_baseline(store: Store, suite: str) -> None:
+    with store.writing() as db:
+        runs.unpin_baseline(db, suite)
+
+
+def _case_results(db: Connection, run: Run, case_id: str | None) -> list[CaseResult]:
+    if found := results.case_results(db, run.run_id, case_id):
+        return found
+    near = did_you_mean(case_id or "", (row.id for row in results.case_rows(db, run.run_id)))
+    raise LabError(f"The run {run.title} has no case {case_id!r}.", f"{near}Choose one of its cases.")

@@ -1,0 +1,89 @@
+"""The stored suites, catalogs and profiles: what there is, loading one, and adding uploads."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from lab.catalog.profiles import read_profile
+from lab.catalog.reader import read_catalog
+from lab.errors import LabError
+from lab.evaluation.binding import bind_suite
+from lab.evaluation.suites import read_suite
+from lab.files.source import SourceFile
+from lab.masking import mask_credentials
+from lab.model.profile import NO_PROFILE, Profile
+from lab.model.run import InputKind, InputVersion, Run
+from lab.model.suite import Suite
+from lab.model.tool import Catalog
+from lab.retrieval.retriever import Retriever
+from lab.store import inputs, runs
+from lab.store.database import Store
+
+
+@dataclass(frozen=True, slots=True)
+class Shelf:
+    versions: dict[InputKind, dict[str, list[InputVersion]]]  # by name, the newest first
+    last_runs: dict[str, Run]  # by suite, in the order in which they ran
+
+    def names(self, kind: InputKind) -> list[str]:
+        return list(self.versions[kind])
+
+    def latest(self, kind: InputKind, name: str | None) -> InputVersion | None:
+        return self.versions[kind][name][0] if name in self.versions[kind] else None
+
+
+def read_shelf(store: Store) -> Shelf:
+    versions: dict[InputKind, dict[str, list[InputVersion]]] = {kind: {} for kind in InputKind}
+    with store.reading() as db:
+        for kind in InputKind:
+            for version in inputs.list_versions(db, kind):
+                versions[kind].setdefault(version.name, []).append(version)
+        return Shelf(versions, {run.suite.name: run for run in runs.last_runs(db)})
+
+
+# A version never changes, so these are safe to keep.
+@lru_cache(maxsize=4)
+def load_suite(store: Store, version: InputVersion) -> Suite:
+    with store.reading() as db:
+        return inputs.load_suite(db, version)
+
+
+@lru_cache(maxsize=4)
+def load_catalog(store: Store, version: InputVersion) -> Catalog:
+    with store.reading() as db:
+        return inputs.load_catalog(db, version)
+
+
+@lru_cache(maxsize=8)
+def load_profile(store: Store, version: InputVersion | None) -> Profile:
+    if version is None:
+        return NO_PROFILE
+    with store.reading() as db:
+        return inputs.load_profile(db, version)
+
+
+@lru_cache(maxsize=4)
+def load_retriever(store: Store, catalog: InputVersion, profile: InputVersion | None, engine: str) -> Retriever:
+    return Retriever(load_catalog(store, catalog), load_profile(store, profile), engine)
+
+
+def save(store: Store, value: Suite | Catalog | Profile) -> InputVersion:
+    encoded = inputs.encode(value)
+    with store.writing() as db:
+        return inputs.save(db, encoded)
+
+
+def read_upload(kind: InputKind, files: Sequence[SourceFile], name: str = "") -> Suite | Catalog | Profile:
+    """A catalog may come in several files."""
+    chosen = mask_credentials(name.strip()) or None
+    if kind is InputKind.CATALOG:
+        return read_catalog(files, chosen)
+    return read_suite(files[0], chosen) if kind is InputKind.SUITE else read_profile(files[0], chosen)
+
+
+def check_fit(suite: Suite, catalog: Catalog) -> tuple[LabError | None, tuple[str, ...]]:
+    """What a run of these two would be refused for, or else its warnings."""
+    try:
+        return None, bind_suite(suite, catalog).warnings
+    except LabError as error:
+        return error, ()

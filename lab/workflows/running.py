@@ -1,0 +1,99 @@
+"""Runs a suite and stores the run."""
+
+import subprocess
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from lab.errors import LabError
+from lab.evaluation.binding import bind_suite
+from lab.evaluation.metrics import measure
+from lab.evaluation.notices import profile_notices
+from lab.evaluation.runner import run_case, top_k_for
+from lab.masking import mask_credentials
+from lab.model.hashing import content_hash
+from lab.model.profile import NO_PROFILE, Profile
+from lab.model.run import Run, RunSetup
+from lab.model.suite import MAX_TOP_K, Suite
+from lab.model.tool import TOKEN_METHOD, Catalog
+from lab.retrieval.engine import DEFAULT_ENGINE
+from lab.retrieval.retriever import Retriever
+from lab.store.database import Store
+from lab.store.inputs import encode
+from lab.store.runs import FinishedRun, add_run
+from lab.version import __version__
+
+Progress = Callable[[int, int], None]  # hears how many are done, and how many there are
+
+
+@dataclass(frozen=True, slots=True)
+class Experiment:
+    suite: Suite
+    catalog: Catalog
+    profile: Profile = NO_PROFILE
+    engine: str = DEFAULT_ENGINE
+    top_k: int | None = None  # overrides each case's own
+    label: str | None = None
+    allow_unknown_targets: bool = False
+    git_commit: str | None = None
+    is_demo: bool = False
+
+
+def run_experiment(store: Store, experiment: Experiment, on_progress: Progress | None = None) -> Run:
+    """All that can be refused is refused before the first case, and the store is not held while cases run."""
+    check_top_k(experiment.top_k)
+    catalog, profile = experiment.catalog, experiment.profile
+    suite = bind_suite(experiment.suite, catalog, allow_unknown_targets=experiment.allow_unknown_targets)
+    store.check()
+    retriever = Retriever(catalog, profile, experiment.engine)
+    results = []
+    for done, case in enumerate(suite.cases, start=1):
+        results.append(run_case(case, retriever, experiment.top_k))
+        if on_progress:
+            on_progress(done, len(suite.cases))
+    notices = profile_notices(retriever, [case.query for case in suite.cases])
+    finished = FinishedRun(
+        suite=encode(experiment.suite),
+        catalog=encode(catalog),
+        profile=None if profile is NO_PROFILE else encode(profile),
+        setup=_setup(experiment, suite, retriever),
+        results=results,
+        metrics=measure(results),
+        warnings=(*catalog.warnings, *suite.warnings, *notices),
+        label=mask_credentials((experiment.label or "").strip()) or None,
+        is_demo=experiment.is_demo,
+    )
+    return add_run(store, finished)
+
+
+def check_top_k(top_k: int | None) -> None:
+    if top_k is not None and not 1 <= top_k <= MAX_TOP_K:
+        raise LabError(f"Top-K cannot be {top_k}.", f"Give a whole number from 1 to {MAX_TOP_K:,}.")
+
+
+def git_commit(*folders: Path) -> str | None:
+    """Of the first folder that lies in a repository."""
+    for folder in folders:
+        try:
+            found = subprocess.run(["git", "rev-parse", "HEAD"], cwd=folder, capture_output=True, text=True, timeout=5)
+        except (OSError, subprocess.TimeoutExpired):
+            continue
+        if found.returncode == 0:
+            return found.stdout.strip()
+    return None
+
+
+def _setup(experiment: Experiment, bound: Suite, retriever: Retriever) -> RunSetup:
+    top_ks = {case.id: top_k_for(case, experiment.top_k) for case in bound.cases}
+    least, most = min(top_ks.values()), max(top_ks.values())
+    return RunSetup(
+        engine=experiment.engine,
+        top_k=str(least) if least == most else f"{least} to {most}",
+        cases_fingerprint=bound.fingerprint,
+        catalog_fingerprint=experiment.catalog.fingerprint,
+        top_k_fingerprint=content_hash(top_ks),
+        weights=retriever.engine.weights,
+        token_method=TOKEN_METHOD,
+        lab_version=__version__,
+        git_commit=experiment.git_commit,
+    )

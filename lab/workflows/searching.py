@@ -1,0 +1,37 @@
+"""Tries one query."""
+
+from dataclasses import dataclass
+
+from lab.evaluation.notices import profile_notices
+from lab.model.ranking import Explanation, QueryReading, Selection
+from lab.retrieval.retriever import Retriever
+from lab.selection.selector import select
+
+
+@dataclass(frozen=True, slots=True)
+class SearchResult:
+    candidates: tuple[Explanation, ...]
+    selection: Selection
+    reading: QueryReading
+    tokens: int
+    no_candidates: str  # why there are none, in plain words
+    warnings: tuple[str, ...] = ()
+
+
+def try_query(retriever: Retriever, query: str, top_k: int, llm_target: str | None = None) -> SearchResult:
+    retrieval = retriever.retrieve(query, top_k)
+    no_candidates = ""
+    if not retrieval.candidates:
+        was_cut = bool(retrieval.ranking.top(1))
+        why = (
+            f"the profile's {retrieval.cut.replace('_', ' ')} cut them all" if was_cut else "no tool matches the query"
+        )
+        no_candidates = f"No candidates: {why}."
+    return SearchResult(
+        candidates=tuple(retrieval.explain(candidate.name) for candidate in retrieval.candidates),
+        selection=select(retrieval.candidates, retriever.tools, llm_target),
+        reading=retrieval.ranking.reading,
+        tokens=retrieval.tokens,
+        no_candidates=no_candidates,
+        warnings=tuple(profile_notices(retriever)),
+    )
