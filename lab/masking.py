@@ -11,10 +11,10 @@ _CREDENTIAL = re.compile(
     # Without its header, a digit tells a token from prose such as "bearer authentication".
     | (?P<scheme>\b(?i:bearer)\s+)(?=[\w.~+/=-]*\d)[\w.~+/=-]{10,}
     | (?P<user>://[^\s/:@]{1,100}:)[^\s/@]{1,200}(?=@)
-    | \beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*
-    | \bsk-(?=[\w-]*[\dA-Z]|[a-z]{20})[\w-]{20,}
+    | (?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*
+    | \bsk-(?=[\w-]{0,200}[\dA-Z]|[a-z]{20})[\w-]{20,}
     | \b[sr]k_(?:live|test)_\w{16,}
-    | \b(?:gh[pousr]_|github_pat_|glpat-|hf_|npm_)(?=[\w-]*[\dA-Z]|[a-z]{20})[\w-]{20,}
+    | \b(?:gh[pousr]_|github_pat_|glpat-|hf_|npm_)(?=[\w-]{0,200}[\dA-Z]|[a-z]{20})[\w-]{20,}
     | \bxox[abeprs]-[\w-]{10,}
     | \b(?:AKIA|ASIA)[A-Z0-9]{16}\b
     | \bAIza[\w-]{35}

@@ -21,15 +21,31 @@ STOP_WORDS = frozenset(
     """.split()
 )
 
-# An acronym's plural (IDs), an acronym (HTTP, S3), a word (Server, v2, k8s), a number (77, 2fa).
-_ASCII_WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+\d*(?![a-z])|[A-Z]?[a-z]+(?:\d+(?:[a-z](?![a-z]))?)?|\d+[a-z]*")
-_ACCENT = re.compile("[\u0300-\u036f]")
-_PLAIN_LETTERS = str.maketrans(
-    {"ß": "ss", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L", "đ": "d", "Đ": "D", "ı": "i", "æ": "ae", "œ": "oe"}
+_ASCII_WORD = re.compile(
+    r"""
+      [A-Z]{2,}(?:s(?![a-z])|(?=v\d))               # IDs, the API of APIv2
+    | (?:[A-Z]+|[A-Z]?[a-z]+)\d+(?:[a-z](?![a-z]))? # S3, v2, K8s
+    | \d*[A-Z]+(?![a-z])                            # HTTP, 2FA
+    | [A-Z]?[a-z]+                                  # Server
+    | \d+[a-z]*                                     # 77, 2fa
+    """,
+    re.VERBOSE,
+)
+_ACCENT = re.compile("(?!(?<=[иИ])\u0306)[\u0300-\u036f]")  # й is a letter of its own, and the stemmer needs it
+_PLAIN_LETTERS = str.maketrans("øØłŁđĐı", "oOlLdDi") | str.maketrans(
+    {"ß": "ss", "æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe"}
 )
 _UNSPACED_SCRIPTS = ("CJK", "HANGUL", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR")
 _KOREAN_PARTICLE = re.compile("(?<=.)(?:에서|으로|에게|[은는이가을를의에로와과도])$")
-_IRREGULAR_PLURALS = {"people": "person", "children": "child", "indices": "index", "analyses": "analysis"}
+_IRREGULAR_PLURALS = {
+    "people": "person",
+    "children": "child",
+    "indices": "index",
+    "analyses": "analysis",
+    "buses": "bus",
+    "viruses": "virus",
+    "quizzes": "quiz",
+}
 _NOT_PLURAL = frozenset({"news", "series", "species", "alias", "canvas", "gas", "bias", "lens", "dns", "sms", "tls"})
 _PLURAL_IN_S = frozenset({"skus", "menus", "cpus", "gpus", "apis", "uris", "kpis", "wikis", "emojis", "taxis"})
 _SINGULAR_IN_E = frozenset({"movies", "cookies", "calories", "selfies", "ties", "pies", "caches", "niches"})
