@@ -12,7 +12,7 @@ from lab.text import split_words
 
 _DELIMITERS = ",\t;|"
 _ROWS_ABOVE_HEADER = 20
-_FORMULA = re.compile(r"'*\s*[=+\-@]|[\t\r]")
+_FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
 
 
 def normal_key(heading: str) -> str:

@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 import yaml
 from yaml.constructor import ConstructorError
+from yaml.reader import ReaderError
 
 from lab.errors import LabError
 from lab.files.source import SourceFile
@@ -17,7 +18,15 @@ _SafeLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 class _Loader(_SafeLoader):  # type: ignore[misc]
     yaml_implicit_resolvers: ClassVar[dict[str, Any]] = {}
 
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[str, Any]:
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        try:
+            return super().construct_object(node, deep)
+        except (ValueError, LookupError):
+            raise ConstructorError(problem="a value does not fit its tag", problem_mark=node.start_mark) from None
+
+    def construct_mapping(self, node: yaml.Node, deep: bool = False) -> dict[str, Any]:
+        if not isinstance(node, yaml.MappingNode):
+            raise ConstructorError(problem="a mapping is needed here", problem_mark=node.start_mark)
         own: dict[str, Any] = {}
         merged: dict[str, Any] = {}
         for key, value in node.value:
@@ -33,8 +42,6 @@ class _Loader(_SafeLoader):  # type: ignore[misc]
         return merged | own
 
     def _merged_mapping(self, node: yaml.Node) -> dict[str, Any]:
-        if not isinstance(node, yaml.MappingNode):
-            raise ConstructorError(problem="only a mapping can be merged", problem_mark=node.start_mark)
         # Kept on the node, so that layers which each merge the next twice are built once.
         if "merged" not in vars(node):
             vars(node)["merged"] = self.construct_mapping(node)
@@ -66,9 +73,12 @@ def parse_yaml(file: SourceFile, text: str) -> list[tuple[Any, int]]:
         where = file.at_line(error.problem_mark.line + 1) if error.problem_mark else file.name
         remedy = "Check the indentation, quotes and keys there."
         raise LabError(f"This is not valid YAML ({error.problem}).", remedy, where=where) from None
-    except (yaml.YAMLError, ValueError, KeyError, RecursionError) as error:
-        problem = f"This is not valid YAML ({' '.join(str(error).split())})."
-        raise LabError(problem, "Remove control characters and explicit tags.", where=file.name) from None
+    except ReaderError as error:
+        where = file.at_line(text.count("\n", 0, max(text.find(chr(error.character)), 0)) + 1)
+        problem = f"This is not valid YAML (it holds the control character U+{error.character:04X})."
+        raise LabError(problem, "Remove it.", where=where) from None
+    except RecursionError:
+        raise LabError("A YAML mapping is merged into itself.", "Remove that '<<' key.", where=file.name) from None
     return [(value, line) for value, line in documents if value is not None]
 
 
