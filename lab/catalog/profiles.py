@@ -2,10 +2,12 @@
 
 import re
 import tomllib
+from contextlib import suppress
 from typing import Annotated, Any
 
 import tomlkit
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+from tomlkit.items import InlineTable
 
 from lab.errors import LabError, choose_from
 from lab.files.source import SourceFile
@@ -58,12 +60,15 @@ _TABLES: dict[object, type[_Table]] = {"tools": _Override, "edges": _Edge, "limi
 def read_profile(file: SourceFile, name: str | None = None) -> Profile:
     text = mask_credentials(file.text())
     try:
-        parsed = _Profile.model_validate(tomllib.loads(text))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        written = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
         remedy = 'Write each entry as key = "value" under its [table], with quotes around a key that has spaces.'
         raise LabError(f"This is not valid TOML: {error}.", remedy, where=file.name) from None
+    try:
+        parsed = _Profile.model_validate(written)
     except ValidationError as error:
-        first = error.errors()[0]
+        # A misspelt key is also a missing one, and the misspelling is what to fix.
+        first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
         keys = first["loc"]
         table = _TABLES.get(keys[0], _Profile) if len(keys) > 1 else _Profile
         problem, remedy = explain_invalid(first, table.model_fields)
@@ -94,17 +99,40 @@ def parse_profile(name: str, text: str) -> Profile:
 def with_overrides(profile: Profile, tool: str, values: dict[str, Any]) -> Profile:
     """Sets one tool's overrides, and removes those whose value is empty. Comments and order are kept."""
     document = tomlkit.parse(profile.text)
-    tools = document.setdefault("tools", tomlkit.table(is_super_table=True))
+    tools = document.get("tools", {})
+    wanted = {key: value for key, value in values.items() if value}
+    if tool not in tools and not isinstance(tools, InlineTable):
+        table = tomlkit.dumps({"tools": {tool: wanted}}) if wanted else ""
+        text = f"{profile.text.rstrip()}\n\n{table}".lstrip() if table else profile.text
+        return parse_profile(profile.name, text)
     if tool not in tools:
-        tools[tool] = {}
-    for key, value in values.items():
-        if value:
-            tools[tool][key] = value
-        elif key in tools[tool]:
-            del tools[tool][key]
-    if not tools[tool]:
-        del tools[tool]
-    return parse_profile(profile.name, tomlkit.dumps(document))
+        tools[tool] = tomlkit.inline_table()
+    # tomlkit counts the comments above the next table as part of this one. It would add keys below them and delete
+    # them with the table, so under a [header] both are done on the text.
+    has_header = _header_of(tool, profile.text) is not None
+    added = {key: value for key, value in wanted.items() if has_header and key not in tools[tool]}
+    for key in values:
+        if key not in wanted:
+            tools[tool].pop(key, None)
+        elif key not in added:
+            tools[tool][key] = wanted[key]
+    is_empty = not added and not tools.get(tool)
+    if is_empty and not has_header:
+        tools.pop(tool, None)
+    text = tomlkit.dumps(document)
+    if header := _header_of(tool, text):
+        lines = "" if is_empty else f"{header[0].rstrip()}\n{tomlkit.dumps(added)}"
+        text = text[: header.start()] + lines + text[header.end() :]
+    return parse_profile(profile.name, text)
+
+
+def _header_of(tool: str, text: str) -> re.Match[str] | None:
+    """The line that opens a tool's table, however its name is quoted."""
+    for line in re.finditer(r"^[ \t]*\[.*\n?", text, re.MULTILINE):
+        with suppress(tomllib.TOMLDecodeError):
+            if tomllib.loads(line[0]) == {"tools": {tool: {}}}:
+                return line
+    return None
 
 
 def _locate(file: SourceFile, text: str, keys: tuple[int | str, ...]) -> str:

@@ -1,0 +1,153 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lab.catalog.profiles import read_profile, with_overrides
+from lab.errors import LabError
+from lab.model.profile import Edge, Limits, Profile, ToolOverride
+from lab.model.signals import SEED
+from lab.model.tool import Action, Shape
+from tests.builders import profile_of, seeded, source
+
+FULL = """\
+[resource_aliases]   # the user's word = the catalog's word
+parcel = "shipment"
+[action_aliases]
+fetch = "read"
+[module_aliases]
+money = "billing"
+[tools.getInvoice]
+result_shape = "single"  # the spec is wrong
+
+# What feeds what.
+[[edges]]
+producer = "searchInvoices"
+consumer = "getInvoice"
+required = true
+[weights]
+shape_match = 0.2
+[limits]
+min_score = 0.3
+max_tokens = 4000
+"""
+
+
+def test_every_table_is_read():
+    assert read_profile(source(FULL, "tuned.toml")) == Profile(
+        name="tuned",
+        text=FULL,
+        resource_aliases={"parcel": "shipment"},
+        action_aliases={"fetch": Action.READ},
+        module_aliases={"money": "billing"},
+        tools={"getInvoice": ToolOverride(result_shape=Shape.SINGLE)},
+        edges=(Edge("searchInvoices", "getInvoice", required=True),),
+        weights={"shape_match": 0.2},
+        limits=Limits(0.3, 4000),
+    )
+
+
+def test_a_weight_that_is_not_set_keeps_its_default():
+    assert profile_of(FULL).weight("seed") == profile_of("").weight("seed") == SEED.default_weight
+
+
+def test_a_weight_for_a_signal_of_another_engine_is_accepted():
+    assert profile_of("[weights]\nsemantic = 1").weights == {"semantic": 1.0}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line", "advice"),
+    [
+        ("[module_aliases]", "[modul_aliases]", 5, "Did you mean 'module_aliases'"),
+        ("result_shape", "result_shap", 8, "Did you mean 'result_shape'"),
+        ("consumer", "consumr", 13, "Did you mean 'consumer'"),
+        ("shape_match", "shape", 16, "Did you mean 'shape_match'"),
+        ("max_tokens", "max_token", 19, "Did you mean 'max_tokens'"),
+        ("[tools.getInvoice]", "[tools.invoices.get]", 7, '[tools."invoices.get"]'),
+        ('"read"', '"reed"', 4, "Did you mean 'read'"),
+        ('"single"', '"one"', 8, "Use one of: list, single, count"),
+        ('"shipment"', '" "', 2, "Write text that is not empty"),
+        ("0.2", '"high"', 16, "Write a number"),
+        ("0.2", "-1", 16, "greater than or equal to 0"),
+        ("0.2", "nan", 16, "cannot be nan"),
+        ("4000", "true", 19, "Write a whole number"),
+        ("[weights]", '[[edges]]\nproducer = "a"\n[weights]', 15, "'edges.consumer' is missing"),
+    ],
+)
+def test_a_mistake_is_reported_with_its_file_line_and_remedy(old, new, line, advice):
+    with pytest.raises(LabError, match=f"^tuned.toml, line {line}: ") as raised:
+        read_profile(source(FULL.replace(old, new), "tuned.toml"))
+    assert advice in str(raised.value)
+
+
+def test_broken_toml_is_reported_with_its_file_and_line():
+    with pytest.raises(LabError, match=r"^tuned.toml: This is not valid TOML.*line 2\b"):
+        read_profile(source("[resource_aliases]\ngift card = 'voucher'", "tuned.toml"))
+
+
+def test_an_endless_number_is_refused():
+    with pytest.raises(LabError, match="not valid TOML"):
+        profile_of(f"[limits]\nmax_tokens = {'9' * 5000}")
+
+
+def test_a_key_pasted_into_a_comment_is_not_kept():
+    assert profile_of("# ghp_" + "a1" * 15).text == "# [masked]"
+
+
+def test_changing_an_override_changes_nothing_else_in_the_text():
+    changed = with_overrides(profile_of(FULL), "getInvoice", {"result_shape": Shape.LIST})
+    assert changed.text == FULL.replace('"single"', '"list"')
+
+
+def test_a_new_key_goes_under_its_header_and_not_under_the_next_tables_comment():
+    changed = with_overrides(profile_of(FULL), "getInvoice", {"path_module": "billing"})
+    assert changed.text == FULL.replace("[tools.getInvoice]\n", '[tools.getInvoice]\npath_module = "billing"\n')
+
+
+def test_removing_the_last_override_removes_the_table_but_not_the_next_ones_comment():
+    changed = with_overrides(profile_of(FULL), "getInvoice", {"result_shape": None})
+    assert changed.text == FULL.replace('[tools.getInvoice]\nresult_shape = "single"  # the spec is wrong\n', "")
+
+
+LAYOUTS = {
+    "empty": "",
+    "no final newline": "[weights]\nseed = 1.0",
+    "tables": '[tools.a]\npath_module = "m"\n[tools.b]\npath_module = "m"\n',
+    "scattered tables": '[tools.b]\npath_module = "m"\n[weights]\nseed = 1.0\n[tools."a"]\npath_module = "m"',
+    "inline": 'tools = {a = {path_module = "m"}, b = {path_module = "m"}}\n',
+    "inline entries": '[tools]\na = {path_module = "m"}\nb = {path_module = "m"}\n',
+    "dotted": 'tools.a.path_module = "m"\ntools.b.path_module = "m"\n',
+    "dotted entries": '[tools]\na.path_module = "m"\nb.path_module = "m"\n',
+}
+
+
+@pytest.mark.parametrize("text", LAYOUTS.values(), ids=LAYOUTS)
+@pytest.mark.parametrize("tool", ["a", "wiki.search", "GET /orders/{id}"])
+def test_overrides_are_set_and_removed_in_any_layout(text, tool):
+    profile = profile_of(f"# Ours\n{text}")
+    others = {name: override for name, override in profile.tools.items() if name != tool}
+    changed = with_overrides(profile, tool, {"path_module": "", "result_shape": "list", "aliases": ["x"]})
+    assert changed.tools == others | {tool: ToolOverride(result_shape=Shape.LIST, aliases=("x",))}
+    removed = with_overrides(changed, tool, {"result_shape": None, "aliases": []})
+    assert (removed.tools, removed.weights) == (others, profile.weights)
+    assert removed.text.startswith("# Ours\n")
+
+
+def test_an_override_that_is_not_allowed_is_refused():
+    with pytest.raises(LabError, match="cannot be 'heap'"):
+        with_overrides(profile_of(FULL), "getInvoice", {"result_shape": "heap"})
+
+
+KEYS = st.sampled_from("tools edges weights limits action_aliases seed aliases producer result_shape a".split())
+VALUES = st.recursive(st.booleans() | st.integers() | st.floats() | st.text(), st.lists, max_leaves=3).map(json.dumps)
+LINES = st.builds("{} = {}".format, st.lists(KEYS, min_size=1, max_size=3).map(".".join), VALUES)
+
+
+@seeded
+@given(st.binary() | st.lists(LINES | KEYS.map("[{}]".format) | KEYS.map("[[{}]]".format), max_size=4).map("\n".join))
+def test_any_bytes_give_a_profile_or_an_error_that_names_the_file(content):
+    try:
+        assert read_profile(source(content, "tuned.toml")).name == "tuned"
+    except LabError as error:
+        assert str(error).startswith("tuned.toml")
