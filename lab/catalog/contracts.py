@@ -12,6 +12,9 @@ _MAX_NESTED_OUTPUTS = 100
 _MAX_ENVELOPES = 3
 _ENVELOPE_KEYS = ("data", "results", "items", "result", "records", "rows", "entries", "value", "values", "content")
 _IDENTITY_KEYS = frozenset({"id", "uuid", "name", "title"})
+_ONLY_ENVELOPE_KEYS = ("data", "results", "result")  # a record may well have `items` or `entries` of its own
+_CALL_WORDS = frozenset({"request", "trace", "correlation"})
+_NEXT_PAGE_WORDS = frozenset({"page", "paging", "pagination", "cursor", "offset", "more", "next"})
 _COUNT_WORDS = frozenset({"count", "total"})
 _PAGING_WORDS = _COUNT_WORDS | frozenset(
     "page pages paging pagination next previous prev cursor offset limit size more link links meta metadata ok "
@@ -61,17 +64,35 @@ def _payload_key(schema: Schema, schemas: Schemas) -> str | None:
     """The property that holds the result, if the schema is only an envelope around it."""
     if schema.type != "object":
         return None
-    content = [key for key in schema.properties if _PAGING_WORDS.isdisjoint(split_words(key))]
+    content = _content_keys(schema)
     has_identity = not _IDENTITY_KEYS.isdisjoint(content)
     for key in _ENVELOPE_KEYS:
         child = schemas.flatten(schema.properties.get(key))
         # A record has an id and `items` of its own, but `results` beside nothing except an id are still results.
         is_envelope = not has_identity or (key == "results" and len(content) == 2)
-        if is_envelope and (child.type == "array" or (child.properties and content == [key])):
+        if not is_envelope or (key not in _ONLY_ENVELOPE_KEYS and _has_prefixed_id(schema)):
+            continue
+        if child.type == "array" or (child.properties and content == [key]):
             return key
-    if len(content) == 1 and schemas.flatten(schema.properties[content[0]]).type == "array":
-        return content[0]
-    return None
+        if key in _ONLY_ENVELOPE_KEYS and _wraps_a_list(child, schemas):
+            return key
+    return content[0] if _wraps_a_list(schema, schemas) else None
+
+
+def _has_prefixed_id(schema: Schema) -> bool:
+    """An `orderId` makes a record. The id of the call does not, nor one that only says whose page this is."""
+    keys = [split_words(key) for key in schema.properties]
+    is_paged = any(_NEXT_PAGE_WORDS.intersection(words) for words in keys)
+    return not is_paged and any(words[-1:] == ["id"] and _CALL_WORDS.isdisjoint(words) for words in keys)
+
+
+def _wraps_a_list(schema: Schema, schemas: Schemas) -> bool:
+    content = _content_keys(schema)
+    return len(content) == 1 and schemas.flatten(schema.properties[content[0]]).type == "array"
+
+
+def _content_keys(schema: Schema) -> list[str]:
+    return [key for key in schema.properties if _PAGING_WORDS.isdisjoint(split_words(key))]
 
 
 def _output_fields(root: Schema, path: list[str], schemas: Schemas) -> tuple[Field, ...]:

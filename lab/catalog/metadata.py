@@ -18,6 +18,9 @@ _NAMESPACE = re.compile(r"\.|/|::?|__")
 _PREPOSITIONS = frozenset("by for in to from of via with on at between near using and or".split())
 _FILLER = STOP_WORDS | frozenset("list count detail details info information data tool id ids".split())
 _HTTP_VERBS = frozenset({"post", "put", "patch"})
+_ALSO_NOUNS = frozenset("list post query search filter view book draft schedule track build block estimate".split())
+_NEVER_NOUNS = frozenset("get retrieve create add modify delete remove destroy".split())
+_THE_CALLER = frozenset({"me", "self", "current"})
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS", "TRACE")
 
 
@@ -41,7 +44,7 @@ def describe_tools(catalog: Catalog, profile: Profile = NO_PROFILE) -> list[Desc
 class _Name:
     namespace: str
     words: list[str]
-    verb: str  # the first known verb among the words, if any
+    verb: str  # the word that says what the tool does, if any
 
 
 def _derive(tool: Tool, source: str, collections: set[str]) -> Metadata:
@@ -66,7 +69,27 @@ def _parse_name(tool: Tool) -> _Name:
     verbs = [word for word in words if word in VERB_ACTIONS]
     if tool.method:  # a method in the name says no more than the method
         verbs = [verb for verb in verbs if verb not in _HTTP_VERBS]
-    return _Name(namespaces[0] if namespaces else "", words, verbs[0] if verbs else "")
+    return _Name(namespaces[0] if namespaces else "", words, _main_verb(tool, words, verbs))
+
+
+def _main_verb(tool: Tool, words: list[str], verbs: list[str]) -> str:
+    """The first, except in `find_and_replace`, which writes, and `list_item_delete`, where `list` is a noun."""
+    if len(verbs) < 2:
+        return "".join(verbs)
+    first, last = verbs[0], words[-1]
+    joined = (word for word in _joined_words(words) if word in verbs)
+    if VERB_ACTIONS[first].reads and (writing := next((v for v in joined if VERB_ACTIONS[v].writes), "")):
+        return writing
+    is_verb = last in _NEVER_NOUNS or _opening_word(tool) in (last, f"{last}s")
+    return last if first in _ALSO_NOUNS and last in verbs and is_verb else first
+
+
+def _joined_words(words: list[str]) -> list[str]:
+    return [word for before, word in pairwise(words) if before in ("and", "or")]
+
+
+def _opening_word(tool: Tool) -> str:
+    return next(iter(split_words(tool.text[:40])), "")
 
 
 def _segments(tool: Tool) -> list[str]:
@@ -83,10 +106,12 @@ def _is_placeholder(segment: str) -> bool:
 
 def _stated_action(tool: Tool, name: _Name) -> Action:
     """By the name's verb, or else by the word that the summary or description starts with."""
-    if name.verb and name.verb == name.words[0]:
+    if name.verb and (name.verb == name.words[0] or name.verb in _joined_words(name.words)):
         return VERB_ACTIONS[name.verb]
-    opening = next(iter(split_words(tool.text[:40])), "")
-    by_text = Action.READ if opening in ("return", "returns") else action_of(opening)
+    opening = _opening_word(tool)
+    # "Returns the orders" reads, but `returnOrder` sends one back.
+    gives_back = opening in ("return", "returns") and "return" not in name.words
+    by_text = Action.READ if gives_back else action_of(opening)
     # A verb that is not first may be a noun, as in `price_list_create`, so one that the text confirms is preferred.
     if by_text and by_text in map(VERB_ACTIONS.get, name.words):
         return by_text
@@ -168,6 +193,8 @@ def _shape(tool: Tool, action: Action, name: _Name, segments: list[str], nouns: 
     if name.verb in ("list", "search") or (action.reads and name.words[-1:] == ["list"]):
         return Shape.LIST
     if tool.response_shape is Shape.SINGLE or (segments and _is_placeholder(segments[-1])):
+        return Shape.SINGLE
+    if segments and segments[-1] in _THE_CALLER:
         return Shape.SINGLE
     if action.reads and nouns:
         return Shape.LIST if is_plural(nouns[-1]) else Shape.SINGLE

@@ -59,10 +59,25 @@ class Schemas:
                 options = [option for option in as_list(node.get(keyword)) if as_dict(option).get("type") != "null"]
                 pending.extend((option, binding and len(options) == 1) for option in options)
                 if binding and len(options) > 1:
-                    merged.required |= set.intersection(*(_required(self._references.follow(o)) for o in options))
+                    merged.required |= set.intersection(*map(self._always_required, options))
         if not merged.type:
             merged.type = "object" if merged.properties else "array" if merged.items is not None else ""
         return merged
+
+    def _always_required(self, root: Any) -> set[str]:
+        """Also what a schema requires through `allOf`, which is how alternatives share a base."""
+        required: set[str] = set()
+        seen = set()
+        pending = [root]
+        while pending:
+            node = pending.pop()
+            if isinstance(node, dict) and id(node) not in seen:
+                seen.add(id(node))
+                required |= _required(node)
+                pending += as_list(node.get("allOf"))
+                if isinstance(node.get("$ref"), str):
+                    pending.append(self._references.target(node["$ref"]))
+        return required
 
 
 def _absorb(merged: Schema, node: dict[str, Any], binding: bool) -> None:
@@ -71,15 +86,21 @@ def _absorb(merged: Schema, node: dict[str, Any], binding: bool) -> None:
     merged.description = merged.description or as_prose(node.get("description"))
     merged.read_only |= as_flag(node.get("readOnly"))
     merged.write_only |= as_flag(node.get("writeOnly"))
-    if merged.items is None:
-        merged.items = node.get("items")
+    merged.items = _combined(merged.items, node.get("items"), binding)
     if choices := [as_prose(choice) for choice in as_list(node.get("enum"))]:
         merged.choices = tuple(sorted({*merged.choices, *choices} - {""}))[:_MAX_CHOICES]
     for name, child in as_dict(node.get("properties")).items():
         if child is not False:
-            merged.properties.setdefault(name, child)
+            merged.properties[name] = _combined(merged.properties.get(name), child, binding)
     if binding:
         merged.required |= _required(node)
+
+
+def _combined(known: Any, further: Any, binding: bool) -> Any:
+    """Several parts may each say something about one field: its type here, its choices there."""
+    if known is None or further is None or known is further:
+        return further if known is None else known
+    return {"allOf" if binding else "anyOf": [known, further]}
 
 
 def _required(node: dict[str, Any]) -> set[str]:
