@@ -8,6 +8,7 @@ from lab.model.profile import Profile
 from lab.model.ranking import Candidate, QueryReading
 from lab.model.signals import SEED
 from lab.model.tool import DescribedTool, Tool
+from lab.text import terms
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +40,7 @@ class Baseline(ABC):
         self._vocabulary = frozenset[str]().union(*self._word_sets.values())
 
     def rank(self, query: str) -> BaselineRanking:
-        words = self._query_words(query)
+        words = self._query_words(query) if terms(query) else []  # stop words alone are no request
         scored = [pair for pair in zip(self._documents, self._scores(query, words), strict=True) if pair[1] > 0]
         scored.sort(key=lambda pair: -pair[1])  # stable, so ties stay in the order of their names
         distinct = list(dict.fromkeys(words))

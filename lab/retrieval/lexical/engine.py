@@ -1,4 +1,4 @@
-"""Weighs the signals and adds them up. Nothing else adjusts a score."""
+"""Weighs the signals and adds them up. A score is that sum and nothing else."""
 
 from collections.abc import Sequence
 
@@ -6,11 +6,12 @@ import numpy as np
 
 from lab.model.profile import Profile
 from lab.model.ranking import Candidate
+from lab.model.signals import ACTION_MATCH
 from lab.model.tool import DescribedTool
 from lab.retrieval.lexical.index import Index
 from lab.retrieval.lexical.postings import Scores
 from lab.retrieval.lexical.query import Query, QueryReader
-from lab.retrieval.lexical.signals import SCORERS
+from lab.retrieval.lexical.signals import SCORERS, deleting_lead
 
 # Contributions are whole multiples of this, so they add up to the same score in any order.
 _GRAIN = 2.0**-24
@@ -61,6 +62,8 @@ class LexicalEngine:
         raw = {signal: scorer.score(self.index, read) for signal, scorer in SCORERS.items()}
         topic = sum(raw[signal] * scorer.topic_share for signal, scorer in SCORERS.items())
         on_topic = np.minimum(topic / _FULLY_ON_TOPIC, 1)
-        weighted = [raw[s] * self.weights[s] * (1 if scorer.topic_share else on_topic) for s, scorer in SCORERS.items()]
+        weighted = {s: raw[s] * self.weights[s] * (1 if SCORERS[s].topic_share else on_topic) for s in SCORERS}
+        if self.weights[ACTION_MATCH.key]:
+            weighted[ACTION_MATCH.key] -= deleting_lead(self.index, read, np.sum(list(weighted.values()), axis=0))
         # Adding zero turns -0.0 into 0.0.
-        return LexicalRanking(self.index, read, np.round(np.array(weighted) / _GRAIN) * _GRAIN + 0.0)
+        return LexicalRanking(self.index, read, np.round(np.array(list(weighted.values())) / _GRAIN) * _GRAIN + 0.0)

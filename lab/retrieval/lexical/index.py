@@ -91,11 +91,15 @@ def _name_terms(name: str) -> list[str]:
 def _contract_keys(described: DescribedTool) -> dict[str, float]:
     tool = described.tool
     keys = {term: _OUTPUT_WORTH for field in tool.produces for term in _name_terms(field.name)}
+    resource = _known_terms(described.metadata.primary_resource)
     for field in tool.consumes:
         own = _name_terms(field.name)
-        keys |= dict.fromkeys([*own, *(term for choice in field.choices for term in _name_terms(choice))], 1.0)
+        is_identifier = len(own) > 1 and own[-1] in _IDENTIFIER_TERMS
+        # "How many orders" gives no `orderId`: without a value, the word is only the resource said again.
+        named = [term for term in own if not (is_identifier and term in resource)]
+        keys |= dict.fromkeys([*named, *(term for choice in field.choices for term in _name_terms(choice))], 1.0)
         keys |= {value_key(kind): 1.0 for kind, signs in _VALUE_KINDS.items() if set(signs) & set(own)}
-        if len(own) > 1 and own[-1] in _IDENTIFIER_TERMS:
+        if is_identifier:
             keys[identifier_key(own[-2])] = 1.0
     # In /orders/{id} it is the path that says whose id it is.
     for collection in re.findall(r"([^/{}]+)/{", tool.path or ""):

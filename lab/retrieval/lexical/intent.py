@@ -38,6 +38,8 @@ def read_action(words: Sequence[str]) -> Cue[Action]:
         asks = word in _QUESTION_WORDS and not (word == "how" and after in _ASKING_HOW)
         if asks or (position == 0 and word in _QUESTION_OPENERS):
             return Cue(Action.READ, word)
+        if (before, word) == ("a", "new"):
+            return Cue(Action.CREATE, word)
         if before in _BEFORE_A_NOUN or before in _NEGATIONS:
             continue
         action = PHRASAL_VERBS.get((word, after)) or VERB_ACTIONS.get(word, Action.UNKNOWN)
@@ -46,9 +48,19 @@ def read_action(words: Sequence[str]) -> Cue[Action]:
     return Cue(Action.UNKNOWN)
 
 
+def idiom_positions(words: Sequence[str]) -> set[int]:
+    """Where a harmless verb asks to delete: the `get` of "get rid of" must not match `getOrder`."""
+    return {
+        position
+        for position, pair in enumerate(pairwise(words))
+        if PHRASAL_VERBS.get(pair) is Action.DELETE and pair[0] in VERB_ACTIONS
+    }
+
+
 def asks_to_delete(words: Sequence[str]) -> bool:
     return any(
-        VERB_ACTIONS.get(word) is Action.DELETE and before not in _NEGATIONS for before, word in pairwise(["", *words])
+        PHRASAL_VERBS.get((word, after), VERB_ACTIONS.get(word)) is Action.DELETE and before not in _NEGATIONS
+        for before, (word, after) in zip(["", *words], pairwise([*words, ""]), strict=False)
     )
 
 

@@ -11,6 +11,8 @@ Scores = NDArray[np.float64]
 
 K1 = 1.5
 B = 0.75
+# Without a limit, a catalog's only long description is its own average and so loses nothing for its length.
+LONGEST_AVERAGE = 100
 
 
 class Postings:
@@ -53,7 +55,7 @@ def bm25f(fields: Sequence[tuple[float, Sequence[list[str]]]]) -> tuple[Postings
     frequencies: list[defaultdict[str, float]] = [defaultdict(float) for _ in fields[0][1]]
     for weight, texts in fields:
         lengths = [len(text) for text in texts if text]
-        average = sum(lengths) / len(lengths) if lengths else 1.0
+        average = min(sum(lengths) / len(lengths), LONGEST_AVERAGE) if lengths else 1.0
         for frequency, text in zip(frequencies, texts, strict=True):
             worth = weight / (1 - B + B * len(text) / average)
             for term, count in Counter(text).items():

@@ -9,7 +9,7 @@ from lab.model.ranking import QueryReading
 from lab.model.tool import Action, Shape
 from lab.retrieval.lexical.aliases import AliasMatch, AliasTable
 from lab.retrieval.lexical.index import Index, identifier_key, value_key
-from lab.retrieval.lexical.intent import Cue, asks_to_delete, read_action, read_shape
+from lab.retrieval.lexical.intent import Cue, asks_to_delete, idiom_positions, read_action, read_shape
 from lab.retrieval.mentions import name_like_words, words_marked_as_names
 from lab.text import STOP_WORDS, split_words, stem, terms
 
@@ -50,7 +50,8 @@ class QueryReader:
         stems = tuple(map(stem, words))
         resources, modules = self._resources.find(stems), self._modules.find(stems)
         actions = self._actions.find(stems)
-        own = {term: word for word, term in zip(words, stems, strict=True) if word not in STOP_WORDS}
+        idioms = idiom_positions(words)
+        own = {stems[i]: word for i, word in enumerate(words) if word not in STOP_WORDS and i not in idioms}
         found = self._compounds(words) | _alias_terms(resources) | own
         action = Cue(actions[0].meaning, str(actions[0])) if actions else read_action(words)
         shape = read_shape(words, action, self._subject(words, stems, resources))
@@ -68,7 +69,7 @@ class QueryReader:
             named_tools=self._named_tools(query),
             action=action,
             shape=shape,
-            may_delete=action.wanted is Action.DELETE or asks_to_delete(words),
+            may_delete=asks_to_delete(words) or any(alias.meaning is Action.DELETE for alias in actions),
             reading=QueryReading(action.wanted, shape.wanted, tuple(dict.fromkeys(map(str, aliases))), tuple(unknown)),
         )
 

@@ -14,6 +14,7 @@ from lab.retrieval.lexical.query import Query
 
 _NAME_COVERAGE = 0.2
 _NAMED_BONUS = 3.0  # more than all signals together can give at their default weights
+_BEHIND = 0.9
 _NEAR_ACTIONS = {
     frozenset({Action.SEARCH, Action.READ}): 0.9,
     frozenset({Action.CREATE, Action.UPDATE}): 0.4,
@@ -52,13 +53,30 @@ def contract_match(index: Index, query: Query) -> Scores:
 
 def action_match(index: Index, query: Query) -> Scores:
     """1 for the action asked for, less for a near one, and -1 for a deletion that nobody asked for."""
-    return _action_fit(query.action.wanted, query.may_delete)[index.actions]
+    scores: Scores = _action_fit(query.action.wanted, query.may_delete)[index.actions]
+    return scores
+
+
+def deleting_lead(index: Index, query: Query, totals: Scores) -> Scores:
+    """What deleting tools lose on top of that, so that none comes first when the query asks to create something.
+
+    No fixed penalty can promise it: a deleting tool may be the only one with the query's noun in its name.
+    """
+    lead = np.zeros(len(totals))
+    if query.action.wanted is Action.CREATE and not query.may_delete:
+        deletes = index.actions == list(Action).index(Action.DELETE)
+        deletes[query.named_tools] = False
+        allowed = _BEHIND * totals[~deletes].max(initial=0)
+        if (best := totals[deletes].max(initial=0)) > allowed:
+            lead[deletes] = totals[deletes] * (1 - allowed / best)
+    return lead
 
 
 def shape_match(index: Index, query: Query) -> Scores:
     """1 for the result shape asked for."""
     fit = [float(shape is query.shape.wanted is not Shape.UNKNOWN) for shape in Shape]
-    return np.array(fit)[index.shapes]
+    scores: Scores = np.array(fit)[index.shapes]
+    return scores
 
 
 @cache
