@@ -1,0 +1,5 @@
+"""`streamlit run app.py`"""
+
+from lab.ui.main import main
+
+main()

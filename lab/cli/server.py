@@ -33,7 +33,7 @@ def serve_dashboard(store_path: str | None, port: int, *, demo: bool) -> None:
 def _flags() -> list[str]:
     config = tomllib.loads((ROOT / ".streamlit" / "config.toml").read_text(encoding="utf-8"))
     return [
-        f"--{section}.{key}={item}"
+        f"--{section}.{key}={str(item).lower()}"
         for section in _GUARDED_SECTIONS
         for key, value in config[section].items()
         for item in (value if isinstance(value, list) else [value])

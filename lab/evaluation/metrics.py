@@ -38,6 +38,10 @@ class Metric:
     def format(self, value: float | None) -> str:
         return "n/a" if value is None else self.unit.value.format(value)
 
+    def for_table(self, value: float | None) -> float | None:
+        """A rate in per cent."""
+        return None if value is None else round(value * 100 if self.unit is Unit.RATE else value, 4)
+
     def format_change(self, change: float | None) -> str:
         """A rate changes by percentage points."""
         if change is None:
@@ -125,7 +129,7 @@ _METRICS = (
     Metric("mrr", "MRR", Unit.SCORE, _UP, "Mean reciprocal rank of the expected tool, 0 outside Top-K.", _mrr),
     Metric("complete_rate", "Complete", _RATE, _UP,
            "Among cases with expected producers: the target and all of them are candidates.", _complete_rate),
-    Metric("avg_candidate_count", "Average candidates", _MEAN, _DOWN, "Tools that the model sees for a query.",
+    Metric("avg_candidate_count", "Average candidates", _MEAN, _DOWN, "Tools that the model sees, on average.",
            lambda results: _mean(result.row.candidate_count for result in results)),
     Metric("max_candidate_count", "Maximum candidates", _COUNT, _DOWN, "The most tools for any one query.",
            lambda results: max((result.row.candidate_count for result in results), default=None)),

@@ -1,6 +1,7 @@
 """Reads and writes suites."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -11,7 +12,7 @@ from lab.errors import LabError, describe, did_you_mean
 from lab.evaluation.case_format import CASE_KEYS, parse_case, write_case
 from lab.files.documents import read_documents
 from lab.files.source import SourceFile
-from lab.files.tables import normal_key, read_table
+from lab.files.tables import normal_key, read_table, write_csv
 from lab.masking import MASK, mask_credentials
 from lab.model.suite import Case, Suite
 from lab.text import counted, some_of
@@ -80,6 +81,18 @@ def parse_suite(name: str, entries: Iterable[Entry], origin: str) -> Suite:
 def write_suite(suite: Suite) -> bytes:
     """As JSON Lines."""
     return "".join(json.dumps(write_case(case), ensure_ascii=False) + "\n" for case in suite.cases).encode()
+
+
+def write_suite_as_csv(suite: Suite) -> bytes:
+    rows = [write_case(case) for case in suite.cases]
+    header = [key for key in CASE_KEYS if any(key in row for row in rows)]
+    return write_csv(header, ([_cell(row.get(key, "")) for key in header] for row in rows))
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, tuple) and not re.search(r"[,;|\n\[{]", "".join(value)):
+        return ", ".join(value)
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, tuple | list | dict) else value
 
 
 def _listed_cases(cases: Any, top_k: Any, origin: str) -> Iterator[Entry]:

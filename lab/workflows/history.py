@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 from lab.errors import LabError, did_you_mean
@@ -16,7 +17,7 @@ FLIP_RUNS = 15
 FLIP_CASES = 30
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class SuiteHistory:
     suites: list[str]  # all that have runs
     runs: list[Run]  # of one suite, the oldest first
@@ -31,7 +32,7 @@ class SuiteHistory:
         """Until one is pinned, the run before the latest stands in."""
         return self.pinned or (self.runs[-2] if len(self.runs) > 1 else None)
 
-    @property
+    @cached_property
     def markers(self) -> dict[str, list[str]]:
         """For each run that is not comparable with the one before it, the inputs that changed."""
         return {new.run_id: changed for old, new in pairwise(self.runs) if (changed := changed_inputs(old, new))}
@@ -48,6 +49,15 @@ def suite_history(store: Store, suite: str | None = None) -> SuiteHistory | None
         found = runs.list_runs(db, suite or suites[0])
         pinned = runs.pinned_run_id(db, suite or suites[0])
     return SuiteHistory(sorted(suites), found, next((run for run in found if run.run_id == pinned), None))
+
+
+def default_comparison(store: Store) -> list[Run]:
+    """The latest run after its baseline, or after the run before where it is the baseline itself."""
+    history = suite_history(store)
+    if history is None:
+        return []
+    baseline = history.baseline
+    return [baseline, history.latest] if baseline and baseline is not history.latest else history.runs[-2:]
 
 
 def all_runs(store: Store, suite: str | None = None) -> list[Run]:
@@ -76,10 +86,10 @@ def case_in_runs(store: Store, case_id: str, wanted: Sequence[Run]) -> list[Case
         return [_case_results(db, run, case_id)[0] for run in wanted]
 
 
-def flipping_cases(store: Store, history: SuiteHistory, run: Run) -> tuple[list[Run], list[CaseHistory]]:
+def flipping_cases(store: Store, suite_runs: list[Run], run: Run) -> tuple[list[Run], list[CaseHistory]]:
     """Over the suite's latest runs, or those up to an older `run`."""
-    end = max(history.runs.index(run) + 1, FLIP_RUNS)
-    window = history.runs[:end][-FLIP_RUNS:]
+    end = max(suite_runs.index(run) + 1, FLIP_RUNS)
+    window = suite_runs[:end][-FLIP_RUNS:]
     with store.reading() as db:
         return window, results.flipping_cases(db, [shown.run_id for shown in window], FLIP_CASES)
 

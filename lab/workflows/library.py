@@ -1,7 +1,6 @@
 """The stored suites, catalogs and profiles: what there is, loading one, and adding uploads."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from lab.catalog.profiles import read_profile
@@ -18,6 +17,7 @@ from lab.model.tool import Catalog
 from lab.retrieval.retriever import Retriever
 from lab.store import inputs, runs
 from lab.store.database import Store
+from lab.text import counted
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +30,13 @@ class Shelf:
 
     def latest(self, kind: InputKind, name: str | None) -> InputVersion | None:
         return self.versions[kind][name][0] if name in self.versions[kind] else None
+
+
+@dataclass(frozen=True, slots=True)
+class Upload:
+    value: Suite | Catalog | Profile
+    size: str  # a sentence
+    warnings: tuple[str, ...] = ()
 
 
 def read_shelf(store: Store) -> Shelf:
@@ -73,17 +80,26 @@ def save(store: Store, value: Suite | Catalog | Profile) -> InputVersion:
         return inputs.save(db, encoded)
 
 
-def read_upload(kind: InputKind, files: Sequence[SourceFile], name: str = "") -> Suite | Catalog | Profile:
-    """A catalog may come in several files."""
-    chosen = mask_credentials(name.strip()) or None
+def save_as(store: Store, value: Suite | Catalog | Profile, name: str) -> InputVersion:
+    return save(store, replace(value, name=mask_credentials(name)))
+
+
+@lru_cache(maxsize=3)
+def read_upload(kind: InputKind, files: tuple[SourceFile, ...]) -> Upload:
+    """Only a catalog may come in several files."""
     if kind is InputKind.CATALOG:
-        return read_catalog(files, chosen)
-    return read_suite(files[0], chosen) if kind is InputKind.SUITE else read_profile(files[0], chosen)
+        catalog = read_catalog(files)
+        return Upload(catalog, f"It has {counted(len(catalog.tools), 'tool')}.", catalog.warnings)
+    if kind is InputKind.SUITE:
+        suite = read_suite(files[0])
+        return Upload(suite, f"It has {counted(len(suite.cases), 'case')}.", suite.warnings)
+    return Upload(read_profile(files[0]), "")
 
 
-def check_fit(suite: Suite, catalog: Catalog) -> tuple[LabError | None, tuple[str, ...]]:
+def check_fit(store: Store, suite: InputVersion, catalog: InputVersion) -> tuple[LabError | None, tuple[str, ...]]:
     """What a run of these two would be refused for, or else its warnings."""
+    cases, tools = load_suite(store, suite), load_catalog(store, catalog)
     try:
-        return None, bind_suite(suite, catalog).warnings
+        return None, bind_suite(cases, tools).warnings
     except LabError as error:
         return error, ()

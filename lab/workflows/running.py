@@ -23,7 +23,7 @@ from lab.store.inputs import encode
 from lab.store.runs import FinishedRun, add_run
 from lab.version import __version__
 
-Progress = Callable[[int, int], None]  # hears how many are done, and how many there are
+Progress = Callable[[int, int], object]  # hears how many are done, and how many there are
 
 
 @dataclass(frozen=True, slots=True)

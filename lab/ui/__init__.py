@@ -1,0 +1,1 @@
+"""The dashboard. It shows what the workflows return, and holds no logic of its own."""

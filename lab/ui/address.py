@@ -1,0 +1,63 @@
+"""The URL says what a page shows, so that a colleague can open the same view. Widgets only read and write it."""
+
+from collections.abc import Callable, Sequence
+from enum import Enum
+from pathlib import Path
+from typing import Any, NoReturn
+
+import streamlit as st
+
+from lab.model.run import Run
+
+
+class Page(Enum):
+    OVERVIEW = ("Overview", "monitoring")
+    COMPARE = ("Compare", "compare_arrows")
+    CASES = ("Cases", "troubleshoot")
+    INPUTS = ("Suites and catalog", "folder_open")
+
+    def entry(self) -> Any:
+        title, icon = self.value
+        file = Path(__file__).parent / "pages" / f"{self.name.lower()}.py"
+        return st.Page(file, title=title, icon=f":material/{icon}:", default=self is Page.OVERVIEW)
+
+    def open(self, **params: str) -> NoReturn:
+        st.switch_page(self.entry(), query_params=params)
+
+    def link(self, label: str, **params: str) -> None:
+        st.page_link(self.entry(), label=label, icon=f":material/{self.value[1]}:", query_params=params)
+
+
+def read(name: str) -> str:
+    return st.query_params.get(name, "")
+
+
+def read_list(name: str) -> list[str]:
+    return list(dict.fromkeys(filter(None, read(name).split(","))))
+
+
+def write(**params: str | None) -> None:
+    """An empty value takes its parameter out."""
+    merged = {name: value for name, value in (st.query_params.to_dict() | params).items() if value}
+    if merged != st.query_params.to_dict():
+        st.query_params.from_dict(merged)
+
+
+def run_ids(runs: Sequence[Run]) -> str:
+    return ",".join(run.run_id for run in runs)
+
+
+def bound(name: str, value: object, *, clears: Sequence[str] = ()) -> dict[str, Any]:
+    """The arguments that make a widget show `value` and write a change to the parameter `name`."""
+
+    def on_change(chosen: Any) -> None:
+        text = ",".join(chosen) if isinstance(chosen, list) else "yes" if chosen is True else chosen or None
+        write(**dict.fromkeys(clears) | {name: text})
+
+    return controlled(f"url-{name}", value, on_change)
+
+
+def controlled(key: str, value: object, on_change: Callable[[Any], None]) -> dict[str, Any]:
+    """The arguments for a widget whose value is kept elsewhere."""
+    st.session_state[key] = value
+    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}

@@ -1,0 +1,50 @@
+"""Candidates as stacked bars of their contributions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from lab.model.signals import signal_label
+from lab.ui.charts.base import Figure, label, new_figure
+from lab.ui.palette import signal_colour
+
+_ROW_HEIGHT = 41
+
+
+@dataclass(frozen=True, slots=True)
+class Bar:
+    rank: int | None
+    name: str
+    score: float
+    breakdown: dict[str, float]
+    remark: str = ""
+
+
+def extent(bars: Sequence[Bar]) -> tuple[float, float]:
+    """The axis that these bars need. Lanes share one, so that their lengths can be compared."""
+    low = min((sum(value for value in bar.breakdown.values() if value < 0) for bar in bars), default=0)
+    return low, max(map(_length, bars), default=0) * 1.14 or 1
+
+
+def stacked_bars(bars: Sequence[Bar], axis: tuple[float, float]) -> Figure:
+    """Each name stands above its bar, where a long one has room."""
+    figure = new_figure(_ROW_HEIGHT * len(bars) + 60, barmode="relative", bargap=0.62)
+    rows = list(range(len(bars)))
+    for signal in dict.fromkeys(signal for bar in bars for signal in bar.breakdown):
+        if any(values := [bar.breakdown.get(signal, 0.0) for bar in bars]):
+            name = label(signal_label(signal))
+            hover = f"{name}: %{{x:+.3f}}<extra></extra>"
+            figure.add_bar(
+                x=values, y=rows, orientation="h", name=name, marker_color=signal_colour(signal), hovertemplate=hover
+            )
+    for row, bar in enumerate(bars):
+        title = f"{bar.rank or '–'}. {label(bar.name, 60)}"
+        title = f"<b>{title}</b>  <i>{bar.remark}</i>" if bar.remark else title
+        figure.add_annotation(x=0, y=row, text=title, xanchor="left", yshift=17, showarrow=False, font_size=13)
+        figure.add_annotation(x=_length(bar), y=row, text=f"{bar.score:.2f}", xanchor="left", xshift=3, showarrow=False)
+    figure.update_xaxes(range=axis, visible=False)
+    figure.update_yaxes(range=[len(bars) - 0.6, -0.75], visible=False)
+    return figure.update_layout(legend={"itemclick": False, "itemdoubleclick": False})
+
+
+def _length(bar: Bar) -> float:
+    return sum(value for value in bar.breakdown.values() if value > 0)

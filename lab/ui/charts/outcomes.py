@@ -1,0 +1,99 @@
+"""What became of a run's cases, and of each case across runs."""
+
+from collections.abc import Mapping, Sequence
+
+from lab.evaluation.comparison import CasePair
+from lab.model.outcome import OUTCOME_LABELS
+from lab.model.run import Run
+from lab.store.results import CaseHistory
+from lab.ui import palette
+from lab.ui.charts.base import Figure, label, new_figure
+
+_SUMMARY_HEIGHT = 200
+_RANK_GROUPS = ("1", "2–3", "4–10", "11–50", "Over 50", "None")
+
+
+def funnel(stages: Mapping[str, int]) -> Figure:
+    figure = new_figure(_SUMMARY_HEIGHT, showlegend=False)
+    total = max(stages.values())
+    text = [f"{count:,} · {count / total:.0%}" for count in stages.values()]
+    bars = {"marker_color": palette.BLUE, "connector_fillcolor": palette.translucent(palette.BLUE, 0.18)}
+    return figure.add_funnel(
+        y=list(stages), x=list(stages.values()), text=text, textinfo="text", hoverinfo="skip", **bars
+    )
+
+
+def categories(counts: Mapping[str, int]) -> Figure:
+    figure = new_figure(_SUMMARY_HEIGHT, showlegend=False, bargap=0.3)
+    figure.add_bar(
+        x=list(counts.values()),
+        y=[OUTCOME_LABELS[outcome] for outcome in counts],
+        orientation="h",
+        marker_color=[palette.OUTCOME_COLOURS[outcome] for outcome in counts],
+        customdata=[[outcome] for outcome in counts],
+        texttemplate="%{x:,}",
+        textposition="outside",
+        hoverinfo="none",
+    )
+    figure.update_xaxes(visible=False, range=[0, max(counts.values()) * 1.12])
+    return figure.update_yaxes(range=[max(len(counts), 4) - 0.5, -0.5])
+
+
+def flips(runs: Sequence[Run], cases: Sequence[CaseHistory]) -> Figure:
+    """Bars and not a Plotly heat map, whose cells have no legend and cannot be clicked."""
+    figure = new_figure(21 * len(cases) + 85, barmode="overlay", bargap=0.12)
+    for outcome, name in OUTCOME_LABELS.items():
+        cells = [
+            (column, row, run, case)
+            for row, case in enumerate(cases)
+            for column, run in enumerate(runs)
+            if case.outcomes.get(run.run_id) == outcome
+        ]
+        if cells:
+            figure.add_bar(
+                base=[column - 0.49 for column, *_ in cells],
+                x=[0.98] * len(cells),
+                y=[row for _, row, *_ in cells],
+                orientation="h",
+                name=name,
+                marker_color=palette.OUTCOME_COLOURS[outcome],
+                customdata=[[run.run_id, case.id] for *_, run, case in cells],
+                hovertext=[f"{label(case.query, 90)}<br>{label(run.title, 40)}: {name}" for *_, run, case in cells],
+                hoverinfo="text",
+            )
+    ticks = [label(run.title, 110 // len(runs)) if len(runs) <= 8 else f"#{run.number}" for run in runs]
+    figure.update_xaxes(tickvals=list(range(len(runs))), ticktext=ticks, tickangle=0, range=[-0.5, len(runs) - 0.5])
+    names = [f"{label(case.query, 42)}  ({case.flips})" for case in cases]
+    rows = {"tickvals": list(range(len(cases))), "ticktext": names, "range": [len(cases) - 0.5, -0.5]}
+    return figure.update_yaxes(showgrid=False, zeroline=False, **rows)
+
+
+def rank_moves(pairs: Sequence[CasePair]) -> Figure:
+    """How many cases went from each rank to each other."""
+    counts = [[0] * len(_RANK_GROUPS) for _ in _RANK_GROUPS]
+    for pair in pairs:
+        counts[_rank_group(pair.before.expected_rank)][_rank_group(pair.after.expected_rank)] += 1
+    figure = new_figure(300, barmode="overlay", bargap=0.06)
+    cells = [(old, new, count) for old, row in enumerate(counts) for new, count in enumerate(row) if count]
+    most = max((count for old, new, count in cells if old != new), default=1)
+    for name, colour, side in (("Climbed", palette.BLUE, 1), ("Stayed", palette.NEUTRAL, 0), ("Fell", palette.RED, -1)):
+        own = [(old, new, count) for old, new, count in cells if (old > new) - (old < new) == side]
+        figure.add_bar(
+            base=[new - 0.48 for _, new, _ in own],
+            x=[0.96] * len(own),
+            y=[old for old, _, _ in own],
+            orientation="h",
+            name=name,
+            marker_color=[palette.translucent(colour, 0.3 + 0.35 * count / most * abs(side)) for *_, count in own],
+            hoverinfo="skip",
+        )
+    for old, new, count in cells:
+        figure.add_annotation(x=new, y=old, text=f"{count:,}", showarrow=False, font_size=14)
+    last = len(_RANK_GROUPS) - 0.5
+    axis = {"tickvals": list(range(len(_RANK_GROUPS))), "ticktext": _RANK_GROUPS, "showgrid": False, "zeroline": False}
+    figure.update_xaxes(title="Rank now", range=[-0.5, last], **axis)
+    return figure.update_yaxes(title="Rank in the baseline", range=[last, -0.5], **axis)
+
+
+def _rank_group(rank: int | None) -> int:
+    return len(_RANK_GROUPS) - 1 if rank is None else sum(rank > top for top in (1, 3, 10, 50))

@@ -1,0 +1,37 @@
+"""What every page shares: the navigation, the look, errors, and noticing new runs."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from lab.errors import LabError
+from lab.store.database import Store
+from lab.ui import markup
+from lab.ui.address import Page
+
+_HERE = Path(__file__).parent
+_WATCH_SECONDS = 2
+
+
+def main() -> None:
+    st.set_page_config(page_icon=":material/science:", layout="wide")
+    st.logo((_HERE / "logo.svg").read_text(encoding="utf-8"), size="large")
+    st.html(_HERE / "style.css")
+    page = st.navigation([page.entry() for page in Page], position="top")
+    st.set_page_config(page_title=f"{page.title} · Tool Quality Lab")
+    stamp = Store().stamp()
+    try:
+        page.run()
+    except LabError as error:
+        markup.error(error)
+        if st.query_params and st.button("Open this page afresh"):
+            st.query_params.clear()
+            st.rerun()
+    _watch_store(stamp)
+
+
+@st.fragment(run_every=_WATCH_SECONDS)
+def _watch_store(stamp: tuple[int, int]) -> None:
+    """A run from the command line appears without a reload."""
+    if Store().stamp() != stamp:
+        st.rerun()

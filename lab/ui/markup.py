@@ -1,0 +1,105 @@
+"""Shows users' text as text.
+
+Streamlit reads most labels as Markdown and fetches their images, so no query, name or description may reach one.
+They go through here instead, where all that is not `Html` is escaped.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
+
+import streamlit as st
+
+from lab.errors import LabError
+from lab.model.outcome import OUTCOME_LABELS
+from lab.model.signals import signal_label
+from lab.ui import palette
+
+
+class Html:
+    """Markup that is safe, with the plain text that it shows."""
+
+    def __init__(self, markup: str, text: str) -> None:
+        self.markup, self.text = markup, text
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def tag(name: str, *children: object, css: str = "", style: str = "", role: str = "") -> Html:
+    attributes = "".join(f' {k}="{escape(v)}"' for k, v in (("class", css), ("style", style), ("role", role)) if v)
+    inner = "".join(child.markup if isinstance(child, Html) else escape(str(child)) for child in children)
+    return Html(f"<{name}{attributes}>{inner}</{name}>", "".join(map(str, children)))
+
+
+def muted(text: object) -> Html:
+    return tag("div", text, css="lab-muted")
+
+
+def with_detail(text: object, detail: object) -> Html:
+    return Html(tag("div", text, muted(detail)).markup, f"{text} ({detail})") if str(detail) else tag("div", text)
+
+
+def toned(text: str, goodness: float) -> Html:
+    return tag("span", text, css="lab-good" if goodness > 0 else "lab-bad" if goodness < 0 else "lab-muted")
+
+
+def signal(key: str) -> Html:
+    return _keyed(signal_label(key), palette.signal_colour(key))
+
+
+def outcome(key: str) -> Html:
+    return _keyed(OUTCOME_LABELS[key], palette.OUTCOME_COLOURS[key])
+
+
+def _keyed(label: str, colour: str) -> Html:
+    return tag("span", tag("span", css="lab-dot", style=f"background:{colour}"), label, css="lab-label")
+
+
+def show(html: Html) -> None:
+    st.html(html.markup)
+
+
+def text(content: object) -> None:
+    show(tag("div", content, css="lab-text"))
+
+
+def caption(*parts: object) -> None:
+    show(muted(" · ".join(str(part) for part in parts if part)))
+
+
+def heading(content: object) -> None:
+    show(tag("div", content, css="lab-heading", role="heading"))
+
+
+def note(title: object, *paragraphs: object, colour: str = palette.BLUE, role: str = "note") -> None:
+    first = tag("p", tag("strong", title), " " if title else "", *paragraphs[:1])
+    rest = (tag("p", paragraph) for paragraph in paragraphs[1:])
+    show(tag("div", first, *rest, css="lab-note", style=f"--tone:{colour}", role=role))
+
+
+def error(problem: LabError) -> None:
+    note("", str(problem), colour=palette.RED, role="alert")
+
+
+def success(title: str, *paragraphs: object) -> None:
+    note(title, *paragraphs, colour=palette.GREEN, role="status")
+
+
+def warnings(messages: Sequence[str]) -> None:
+    """Many fold away."""
+    if len(messages) > 3:
+        with st.expander(f"{len(messages):,} warnings", icon=":material/warning:"):
+            note("", *messages[:200], colour=palette.ORANGE)
+    elif messages:
+        note("", *messages, colour=palette.ORANGE)
+
+
+def facts(values: Mapping[str, object]) -> None:
+    show(tag("dl", *(tag("div", tag("dt", k), tag("dd", v)) for k, v in values.items() if v != ""), css="lab-facts"))
+
+
+def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> None:
+    """For a few rows whose text must wrap."""
+    head = tag("thead", tag("tr", *(tag("th", cell) for cell in header)))
+    body = tag("tbody", *(tag("tr", *(tag("td", cell) for cell in row)) for row in rows))
+    show(tag("div", tag("table", head, body, css="lab-table"), css="lab-scroll"))

@@ -1,0 +1,1 @@
+"""Streamlit runs each of these files as a page."""

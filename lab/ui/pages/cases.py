@@ -1,0 +1,3 @@
+from lab.ui.views.cases import show
+
+show()

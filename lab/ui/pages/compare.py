@@ -1,0 +1,3 @@
+from lab.ui.views.compare import show
+
+show()

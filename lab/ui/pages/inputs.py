@@ -1,0 +1,3 @@
+from lab.ui.views.inputs.page import show
+
+show()

@@ -1,0 +1,3 @@
+from lab.ui.views.overview import show
+
+show()

@@ -1,0 +1,80 @@
+"""Tables, each with a CSV download that a spreadsheet can open safely."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from lab.files.tables import write_csv
+from lab.model.outcome import OUTCOME_LABELS
+from lab.ui import markup
+from lab.ui.palette import OUTCOME_COLOURS
+
+Rows = Sequence[Mapping[str, Any]]
+
+_ROW_HEIGHT = 33
+
+
+def download(name: str, header: Sequence[object], rows: Iterable[Iterable[object]]) -> None:
+    cells = [[_csv_cell(cell) for cell in row] for row in rows]
+    st.download_button(
+        "CSV",
+        partial(write_csv, list(map(str, header)), cells),
+        file_name=f"{name}.csv",
+        mime="text/csv",
+        key=f"csv-{name}",
+        on_click="ignore",
+        type="tertiary",
+        icon=":material/download:",
+    )
+
+
+def prose_card(
+    title: str, name: str, header: Sequence[object], rows: Sequence[Sequence[object]], note: str = ""
+) -> None:
+    """A card with a short table whose text wraps."""
+    card = st.card(title, caption=note or None)
+    with card.header_extras:
+        download(name, header, rows)
+    with card:
+        markup.table(header, rows)
+
+
+def grid(name: str, rows: Rows, card: Any, *, columns: Mapping[str, Any], most_rows: int = 12, **options: Any) -> Any:
+    """A sortable table in a card. `columns` are those on the screen; the download has all."""
+    with card.header_extras:
+        download(name, list(rows[0]), (row.values() for row in rows))
+    return card.dataframe(
+        pd.DataFrame(rows, columns=list(columns)),
+        hide_index=True,
+        column_config={name: config for name, config in columns.items() if config},
+        height=(min(len(rows), most_rows) + 1) * _ROW_HEIGHT + 2,
+        placeholder="–",
+        **options,
+    )
+
+
+def clickable_grid(name: str, rows: Rows, card: Any, *, columns: Mapping[str, Any], key: str) -> int | None:
+    """The position of the row that was clicked. A new `key` forgets it."""
+    cells = grid(
+        name, rows, card, columns=columns, key=key, on_select="rerun", selection_mode="single-cell"
+    ).selection.cells
+    return cells[0][0] if cells and cells[0][0] < len(rows) else None
+
+
+def outcome_column(width: int = 140) -> Any:
+    """For cells made by `outcome_cell`."""
+    colours = [OUTCOME_COLOURS[outcome] for outcome in OUTCOME_LABELS]
+    return st.column_config.MultiselectColumn(options=list(OUTCOME_LABELS.values()), color=colours, width=width)
+
+
+def outcome_cell(outcome: str) -> list[str]:
+    return [OUTCOME_LABELS[outcome]]
+
+
+def _csv_cell(cell: object) -> object:
+    if isinstance(cell, list | tuple):
+        return ", ".join(cell)
+    return str(cell) if isinstance(cell, markup.Html) else cell

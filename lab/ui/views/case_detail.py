@@ -1,0 +1,124 @@
+"""Why one case passed or missed."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+import streamlit as st
+
+from lab.model.outcome import CaseResult
+from lab.model.ranking import Explanation, QueryReading, Selection, lead_by_signal
+from lab.model.run import Run
+from lab.model.signals import signal_label
+from lab.model.tool import UNKNOWN
+from lab.selection.wording import describe_selection
+from lab.store.database import Store
+from lab.ui import markup, tables
+from lab.ui.address import Page
+from lab.ui.charts.breakdown import Bar
+from lab.ui.views import evidence, shared
+from lab.workflows import history
+
+
+def show(run: Run, case_id: str, neighbours: list[str]) -> None:
+    result = history.case_in_runs(Store(), case_id, [run])[0]
+    case = result.evidence.case
+    evidence.stepper("Back to the list", case_id, neighbours)
+    with st.container(gap=None):
+        markup.heading(case.query)
+        markup.caption(case.id, f"{case.mode} case", case.critical and "critical", ", ".join(case.tags))
+    evidence.verdict(result)
+    markup.facts(
+        {"Expected tool": case.expected_target, "Also acceptable": ", ".join(case.acceptable_targets)}
+        | {
+            "Needs first": ", ".join(case.expected_producers),
+            "Passes up to rank": case.max_rank if case.max_rank > 1 else "",
+        }
+        | {name: value for name, value in evidence.key_facts(result).items() if name != "Outcome"}
+    )
+    if result.evidence.selection is None:
+        return
+    with st.grid(2, min_column_width=430):
+        candidates_card(evidence.bars(result), evidence.bars(result, most=len(result.candidates)))
+        _head_to_head(result)
+        selector_card(result.evidence.selection)
+        reading_card(result.evidence.reading)
+    inputs = {"suite": run.suite.name, "catalog": run.catalog.name, "profile": run.profile.name if run.profile else "-"}
+    with st.container(horizontal=True):
+        Page.INPUTS.link("Try this query", tab="try", query=case.query, engine=run.setup.engine, **inputs)
+        if result.evidence.expected:
+            Page.INPUTS.link("Open the expected tool", tab="catalog", tool=result.evidence.expected.name, **inputs)
+    st.caption(f"Tokens are an {run.setup.token_method}.")
+
+
+def candidates_card(shown: Sequence[Bar], everything: Sequence[Bar]) -> None:
+    card = st.card("Candidates", caption="Each score is exactly the sum of its signals")
+    signals = list(dict.fromkeys(signal for bar in everything for signal in bar.breakdown))
+    with card.header_extras:
+        rows = ([bar.rank, bar.name, bar.score, *(bar.breakdown.get(s, 0.0) for s in signals)] for bar in everything)
+        tables.download("candidates", ("Rank", "Tool", "Score", *map(signal_label, signals)), rows)
+    with card:
+        evidence.candidates_chart(shown, "candidates")
+
+
+def selector_card(selection: Selection) -> None:
+    with st.card("The selector's decision"):
+        markup.text(describe_selection(selection))
+        markup.facts(
+            {
+                "Selected": selection.selected_target or "no tool",
+                "Model's choice": selection.llm_target or "none given",
+                "Overridden": "yes" if selection.overrode_llm else "no",
+                "Ambiguous": "yes" if selection.ambiguous else "no",
+            }
+        )
+
+
+def reading_card(reading: QueryReading) -> None:
+    with st.card("How the engine read the query"):
+        markup.facts(
+            {
+                "Action": "not stated" if reading.action == UNKNOWN else reading.action,
+                "Result shape": "not stated" if reading.shape == UNKNOWN else reading.shape,
+                "Aliases applied": ", ".join(reading.aliases) or "none",
+                "Words that no tool has": ", ".join(reading.unknown_words[:30]) or "none",
+            }
+        )
+
+
+def _head_to_head(result: CaseResult) -> None:
+    expected, rival = result.evidence.expected, result.evidence.rival
+    other = "runner-up" if result.row.hit(1) else "winner"
+    title = f"Expected tool against the {other}" if expected and rival else "Signal by signal"
+    sides = [(role, tool) for role, tool in (("expected", expected), (other, rival)) if tool]
+    if not sides:
+        st.card(title).write("There is no tool to explain.")
+        return
+    tools = [tool for _, tool in sides]
+    leads = lead_by_signal(tools[0].score_breakdown, tools[-1].score_breakdown)
+    rows: list[list[object]] = [
+        [markup.signal(signal), *(_contribution(tool, signal) for tool in tools), _lead(lead)]
+        for signal, lead in leads.items()
+    ]
+    scores = (markup.tag("strong", f"{tool.score:.3f}") for tool in tools)
+    rows.append([markup.tag("strong", "Score"), *scores, _lead(tools[0].score - tools[-1].score)])
+    described = (" · ".join(map(shared.words, asdict(tool.metadata).values())) for tool in tools)
+    rows.append([markup.muted("Derived as"), *map(markup.muted, described), ""])
+    header = [
+        "Signal",
+        *(markup.with_detail(tool.name, role) for role, tool in sides),
+        markup.tag("span", "Lead", css="lab-label"),
+    ]
+    width = len(header) if len(tools) == 2 else -1
+    tables.prose_card(
+        title, "signals", header[:width], [row[:width] for row in rows], "With the query's words that matched"
+    )
+
+
+def _contribution(tool: Explanation, signal: str) -> markup.Html:
+    value = tool.score_breakdown.get(signal, 0.0)
+    matched = markup.tag("span", f" {', '.join(tool.matched.get(signal, ())[:20])}".rstrip(), css="lab-muted")
+    return markup.tag("span", f"{value:.3f}" if value else "–", matched)
+
+
+def _lead(lead: float) -> markup.Html:
+    return markup.tag("span", markup.toned(f"{lead:+.3f}" if lead else "", lead), css="lab-label")

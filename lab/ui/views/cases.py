@@ -1,0 +1,115 @@
+"""One run: where its cases fell out, and the list to choose one from."""
+
+from collections import Counter
+
+import streamlit as st
+
+from lab.evaluation.funnel import funnel
+from lab.model.outcome import OUTCOME_LABELS, CaseRow, Status
+from lab.model.run import Run
+from lab.store.database import Store
+from lab.ui import address, markup, tables
+from lab.ui.charts import outcomes
+from lab.ui.charts.base import draw
+from lab.ui.views import case_detail, shared, welcome
+from lab.workflows import history
+from lab.workflows.case_list import ALL, MISSES, default_filter, filter_cases
+
+
+def show() -> None:
+    store = Store()
+    runs = history.all_runs(store)
+    if not runs:
+        welcome.show()
+        return
+    run = history.find_runs(store, [address.read("run")])[0] if address.read("run") else runs[-1]
+    address.write(run=run.run_id)
+    names = shared.run_names(runs)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        with st.container(gap=None):
+            st.title("Cases", anchor=False)
+            shared.describe_run(run)
+        st.selectbox("Run", list(names), format_func=names.__getitem__, width=340, **address.bound("run", run.run_id))
+    rows = history.case_rows(store, run)
+    wanted = address.read("show") if address.read("show") in (ALL, MISSES, *OUTCOME_LABELS) else default_filter(rows)
+    shown = filter_cases(rows, wanted, address.read("q"))
+    if case_id := address.read("case"):
+        case_detail.show(run, case_id, [row.id for row in shown])
+        return
+    _stages(rows, wanted)
+    _table(run, rows, shown, wanted)
+    _flips(store, [other for other in runs if other.suite.name == run.suite.name], run)
+    if run.warnings:
+        st.subheader("Warnings about this run's inputs", anchor=False)
+        markup.warnings(run.warnings)
+
+
+def _stages(rows: list[CaseRow], wanted: str) -> None:
+    counts = Counter(row.outcome for row in rows)
+    misses = {outcome: counts[outcome] for outcome in OUTCOME_LABELS if counts[outcome] and outcome != Status.PASSED}
+    with st.grid(2, min_column_width=420):
+        with st.card("Stages passed", caption="How many cases got through each"):
+            draw(outcomes.funnel(funnel(rows)), "funnel", "Cases that passed each stage")
+        with st.card("Misses by category", caption="Click a bar to filter the table"):
+            if not misses:
+                markup.success("Every case passed.")
+                return
+            clicked = draw(outcomes.categories(misses), f"misses-{wanted}", "Misses by category", clickable=True)
+    if clicked and clicked[0] != wanted:
+        address.write(show=clicked[0])
+        st.rerun()
+
+
+def _table(run: Run, rows: list[CaseRow], shown: list[CaseRow], wanted: str) -> None:
+    card = st.card("Cases", caption="Click a case to see why it passed or missed.")
+    labels = {MISSES: "All misses"} | OUTCOME_LABELS | {ALL: "All cases"}
+    counts = {key: len(filter_cases(rows, key, address.read("q"))) for key in labels}
+    options = [key for key in labels if counts[key] or key in (wanted, ALL)]
+    with card.container(horizontal=True):
+        st.pills(
+            "Show",
+            options,
+            format_func=lambda key: f"{labels[key]} · {counts[key]:,}",
+            required=True,
+            label_visibility="collapsed",
+            width="stretch",
+            wrap=True,
+            **address.bound("show", wanted),
+        )
+        shared.search_box("Query, tool, id or tag", "q")
+    if not shown:
+        card.write("No case matches. Change the filter or the search.")
+        return
+    table = [
+        {
+            "Outcome": tables.outcome_cell(row.outcome),
+            "Query": row.query,
+            "Expected tool": row.expected_target,
+            "Rank": row.expected_rank,
+            "Winner": row.winner,
+            "Case": row.id,
+            "Candidates": row.candidate_count,
+            "Tokens": row.tokens,
+            "Tags": ", ".join(row.tags),
+            "Cause": row.cause,
+        }
+        for row in shown
+    ]
+    columns = dict.fromkeys(list(table[0])[:5]) | {"Outcome": tables.outcome_column()}
+    clicked = tables.clickable_grid(
+        "cases", table, card, columns=columns, key=f"cases-{run.run_id}-{wanted}-{address.read('q')}"
+    )
+    if clicked is not None:
+        address.write(case=shown[clicked].id)
+        st.rerun()
+
+
+def _flips(store: Store, suite_runs: list[Run], run: Run) -> None:
+    window, cases = history.flipping_cases(store, suite_runs, run)
+    note = f"Up to {history.FLIP_CASES} cases, with how often each flipped. Click a cell to open it."
+    with st.card("Cases that flip across runs", caption=note):
+        if not cases:
+            st.write("No case has flipped." if len(window) > 1 else "This suite has only one run so far.")
+        elif clicked := draw(outcomes.flips(window, cases), "flips", "Each case's outcome in each run", clickable=True):
+            address.write(run=clicked[0], case=clicked[1])
+            st.rerun()

@@ -1,0 +1,199 @@
+"""Two to four runs side by side."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from lab.errors import LabError
+from lab.evaluation.comparison import CasePair, Comparison, Move, RunComparison
+from lab.evaluation.metrics import Metric, change, worth_showing
+from lab.model.run import Run
+from lab.store.database import Store
+from lab.text import counted
+from lab.ui import address, markup, palette, tables
+from lab.ui.charts import outcomes
+from lab.ui.charts.base import draw
+from lab.ui.views import lanes, shared, welcome
+from lab.workflows import comparing, history
+
+MOST_RUNS = 4
+
+_FILTERS = {
+    "outcome": ("Fixed or broken", lambda pair: pair.is_fixed or pair.is_broken),
+    "broken": ("Broken", lambda pair: pair.is_broken),
+    "fixed": ("Fixed", lambda pair: pair.is_fixed),
+    "first": ("Gained or lost rank 1", lambda pair: pair.before.hit(1) != pair.after.hit(1)),
+    "moved": ("Any change", lambda pair: pair.move is not Move.SAME),
+}
+
+
+def show() -> None:
+    store = Store()
+    runs = history.all_runs(store)
+    if not runs:
+        welcome.show()
+        return
+    chosen = _choose_runs(store, runs)
+    if len(chosen) < 2:
+        markup.note(
+            "Choose at least two runs.", "The first one is the baseline." if runs[1:] else "This store has only one."
+        )
+        return
+    allowed = bool(address.read("allow_catalog_change"))
+    comparison = comparing.compare(store, [run.run_id for run in chosen], allow_catalog_change=allowed)
+    against = next(
+        (c for c in comparison.comparisons if c.run.run_id == address.read("against")), comparison.comparisons[-1]
+    )
+    _comparability(comparison, allowed=allowed)
+    if case_id := address.read("case"):
+        lanes.show(comparison.baseline, against.run, case_id, [pair.after.id for pair in _filtered(against)])
+        return
+    _settings_and_metrics(comparison)
+    if len(comparison.comparisons) > 1:
+        names = shared.run_names(chosen[:0:-1])
+        binding = address.bound("against", against.run.run_id)
+        st.selectbox("Cases: the baseline against", list(names), format_func=names.__getitem__, width=380, **binding)
+    if against.cases:
+        _changed_cases(against)
+        _ranks_and_tags(against)
+    else:
+        markup.note("These runs share no case.", "So there is nothing to compare case by case.")
+
+
+def _choose_runs(store: Store, runs: list[Run]) -> list[Run]:
+    wanted = address.read_list("runs")
+    if len(wanted) > MOST_RUNS:
+        raise LabError(f"The link names {len(wanted)} runs.", f"Compare at most {MOST_RUNS} here.")
+    if wanted:
+        chosen = history.find_runs(store, wanted)
+    else:
+        chosen = [] if st.session_state.get("url-runs") == [] else history.default_comparison(store)
+        address.write(runs=address.run_ids(chosen))
+    names = shared.run_names(runs)
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        st.title("Compare", width="content", anchor=False)
+        st.multiselect(
+            "Runs, the baseline first",
+            list(names),
+            format_func=names.__getitem__,
+            max_selections=MOST_RUNS,
+            select_all=False,
+            **address.bound("runs", [run.run_id for run in chosen], clears=("case", "against")),
+        )
+    return chosen
+
+
+def _comparability(comparison: Comparison, *, allowed: bool) -> None:
+    edits = [f"{c.run.title}: {c.changed_tools}." for c in comparison.comparisons if c.changed_tools.names]
+    if not comparison.comparable:
+        caveat = "Shared cases are shown for information only."
+        markup.note("Not comparable.", *comparison.differences, caveat, colour=palette.ORANGE, role="status")
+    elif edits:
+        markup.success(
+            "Comparable.", "The same cases and Top-K, with the catalog's edit as the change under test.", *edits
+        )
+    else:
+        cases = counted(len(comparison.comparisons[0].cases), "case")
+        markup.success("Comparable.", f"The same {cases}, catalog and Top-K.")
+    if edits:
+        st.toggle("The catalog's edit is the change under test", **address.bound("allow_catalog_change", allowed))
+
+
+def _settings_and_metrics(comparison: Comparison) -> None:
+    runs = comparison.runs
+    several_suites = len({run.suite.name for run in runs}) > 1
+    titles = [markup.with_detail(run.title, run.suite.name * several_suites) for run in runs]
+    with st.grid(2 if len(runs) == 2 else 1, min_column_width=420):
+        if comparison.settings:
+            rows = [(setting.name, *setting.values) for setting in comparison.settings]
+            tables.prose_card("Settings that differ", "settings", ("Setting", *titles), rows)
+        else:
+            st.card("Settings that differ").write("None: these runs had the same engine, profile and inputs.")
+        metrics = [_metric_row(metric, comparison) for metric in worth_showing(*(run.metrics for run in runs))]
+        tables.prose_card("Metrics", "metrics", ("Metric", *titles), metrics)
+
+
+def _metric_row(metric: Metric, comparison: Comparison) -> list[object]:
+    before = comparison.baseline.metrics
+    cells: list[object] = [metric.label, metric.format(before.get(metric.key))]
+    for compared in comparison.comparisons:
+        delta = change(before, compared.run.metrics, metric.key)
+        goodness = 0 if compared.differences else (delta or 0) * metric.better.value
+        moved = markup.toned(f" ({metric.format_change(delta)})" if delta else "", goodness)
+        cells.append(markup.tag("span", metric.format(compared.run.metrics.get(metric.key)), moved))
+    return cells
+
+
+def _filter_key(compared: RunComparison) -> str:
+    return (
+        address.read("show")
+        if address.read("show") in _FILTERS
+        else "outcome"
+        if compared.fixed or compared.broken
+        else "moved"
+    )
+
+
+def _filtered(compared: RunComparison) -> list[CasePair]:
+    pairs = filter(_FILTERS[_filter_key(compared)][1], compared.cases)
+    return sorted(pairs, key=lambda pair: list(Move).index(pair.move))
+
+
+def _changed_cases(compared: RunComparison) -> None:
+    card = st.card("Changed cases", caption=f"{compared.summary} Click a case to open it in two lanes.")
+    labels = {key: f"{label} · {sum(map(test, compared.cases)):,}" for key, (label, test) in _FILTERS.items()}
+    binding = address.bound("show", _filter_key(compared))
+    card.pills("Show", labels, format_func=labels.__getitem__, required=True, label_visibility="collapsed", **binding)
+    pairs = _filtered(compared)
+    if not pairs:
+        card.write("No case changed in this way.")
+        return
+    rows = [
+        {
+            "Change": pair.move.value,
+            "Case": pair.after.id,
+            "Query": pair.after.query,
+            "Expected tool": pair.after.expected_target,
+            "Rank before": pair.before.expected_rank,
+            "Rank now": pair.after.expected_rank,
+            "Before": tables.outcome_cell(pair.before.outcome),
+            "Now": tables.outcome_cell(pair.after.outcome),
+        }
+        for pair in pairs
+    ]
+    columns = {key: None for key in rows[0] if key != "Case"} | dict.fromkeys(
+        ("Before", "Now"), tables.outcome_column()
+    )
+    clicked = tables.clickable_grid(
+        "changed-cases", rows, card, columns=columns, key=f"changed-{compared.run.run_id}-{_filter_key(compared)}"
+    )
+    if clicked is not None:
+        address.write(case=pairs[clicked].after.id)
+        st.rerun()
+
+
+def _ranks_and_tags(compared: RunComparison) -> None:
+    climbs = [pair.climb for pair in compared.cases]
+    up, down, same = (climbs.count(direction) for direction in (1, -1, 0))
+    note = f"It climbed in {counted(up, 'case')}, fell in {down:,} and stayed in {same:,}."
+    with st.grid(2, min_column_width=420):
+        with st.card("How the expected tool's rank moved", caption=note):
+            draw(outcomes.rank_moves(compared.cases), "rank-moves", "Cases by the expected tool's rank before and now")
+        card = st.card("Results by tag", caption="Top-1 in the baseline and now")
+        if rows := [_tag_row(tag, pairs) for tag, pairs in compared.by_tag().items()]:
+            share = st.column_config.NumberColumn(format="%.0f%%", width=62)
+            columns = dict.fromkeys(rows[0]) | {"Before": share, "Now": share}
+            tables.grid("tags", rows, card, columns=columns, most_rows=8)
+        else:
+            card.write("No case has a tag. Add tags in the suite to see results by area.")
+
+
+def _tag_row(tag: str, pairs: Sequence[CasePair]) -> dict[str, object]:
+    return {
+        "Tag": tag,
+        "Cases": len(pairs),
+        "Before": round(100 * sum(pair.before.hit(1) for pair in pairs) / len(pairs), 1),
+        "Now": round(100 * sum(pair.after.hit(1) for pair in pairs) / len(pairs), 1),
+        "Fixed": sum(pair.is_fixed for pair in pairs),
+        "Broken": sum(pair.is_broken for pair in pairs),
+    }

@@ -1,0 +1,79 @@
+"""The pieces that explain one case, for the pages Cases and Compare."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from lab.model.outcome import OUTCOME_LABELS, CaseResult
+from lab.ui import address, markup, palette
+from lab.ui.charts.base import draw
+from lab.ui.charts.breakdown import Bar, extent, stacked_bars
+
+MOST_BARS = 20
+
+
+def stepper(back: str, case_id: str, neighbours: list[str]) -> None:
+    """Back to the list, or on through the cases that it showed."""
+    at = neighbours.index(case_id) if case_id in neighbours else None
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button(back, icon=":material/arrow_back:", on_click=lambda: address.write(case=None))
+        st.space("stretch")
+        if at is not None:
+            st.caption(f"{at + 1:,} of {len(neighbours):,}", width="content")
+            st.button("Previous", disabled=at == 0, on_click=lambda: address.write(case=neighbours[at - 1]))
+            st.button(
+                "Next", disabled=at + 1 == len(neighbours), on_click=lambda: address.write(case=neighbours[at + 1])
+            )
+
+
+def verdict(result: CaseResult) -> None:
+    row, look_first = result.row, result.evidence.look_first
+    cause = (
+        row.cause or f"{result.evidence.expected.name if result.evidence.expected else ''} ranks {row.expected_rank}."
+    )
+    advice = [markup.tag("span", markup.tag("strong", "Look first: "), look_first)] if look_first else []
+    markup.note(f"{OUTCOME_LABELS[row.outcome]}.", cause, *advice, colour=palette.OUTCOME_COLOURS[row.outcome])
+
+
+def key_facts(result: CaseResult) -> dict[str, object]:
+    row = result.row
+    return {
+        "Outcome": markup.outcome(row.outcome),
+        "Rank in the catalog": row.expected_rank or "none",
+        "Candidates": f"{row.candidate_count} of at most {row.top_k}",
+        "Tokens (estimate)": f"{row.tokens:,}",
+    }
+
+
+def bars(result: CaseResult, most: int = MOST_BARS) -> list[Bar]:
+    """The candidates, and the expected tool even where it is none of them."""
+    case, expected = result.evidence.case, result.evidence.expected
+
+    def remark(name: str) -> str:
+        roles = {
+            "expected": name == case.expected_target,
+            "acceptable": name in case.acceptable_targets,
+            "producer": name in case.expected_producers,
+            "model's choice": name == case.llm_target,
+        }
+        return ", ".join(role for role, applies in roles.items() if applies)
+
+    shown = [
+        Bar(rank, candidate.name, candidate.score, candidate.score_breakdown, remark(candidate.name))
+        for rank, candidate in enumerate(result.candidates[:most], start=1)
+    ]
+    if expected and all(bar.name != expected.name for bar in shown):
+        left_out = "" if result.row.retrieved else ", not a candidate"
+        shown.append(
+            Bar(
+                expected.rank, expected.name, expected.score, expected.score_breakdown, remark(expected.name) + left_out
+            )
+        )
+    return shown
+
+
+def candidates_chart(shown: Sequence[Bar], key: str, axis: tuple[float, float] | None = None) -> None:
+    if shown:
+        draw(stacked_bars(shown, axis or extent(shown)), key, "Each candidate's score as the sum of its signals")
+    else:
+        st.write("There were no candidates.")

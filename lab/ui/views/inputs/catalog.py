@@ -1,0 +1,76 @@
+"""Browses a catalog: its tools, their coverage by the suite, and their faults."""
+
+import streamlit as st
+
+from lab.catalog.health import description_issues
+from lab.errors import LabError
+from lab.evaluation.binding import cases_by_tool
+from lab.ui import address, markup, tables
+from lab.ui.views import shared
+from lab.ui.views.inputs import tool
+from lab.ui.views.inputs.bench import Bench
+from lab.workflows import library
+
+_FILTERS = {"all": "All tools", "uncovered": "No case covers them", "undescribed": "Missing or identical description"}
+
+
+def show(bench: Bench) -> None:
+    if bench.catalog is None:
+        markup.note("No catalog yet.", "Upload an API spec or a tool list.")
+        return
+    catalog = library.load_catalog(bench.store, bench.catalog)
+    tools = bench.retriever(bench.catalog).tools
+    if name := address.read("tool"):
+        if name not in tools:
+            raise LabError(f"The catalog {bench.catalog.title} has no tool {name!r}.", "Choose one from its list.")
+        tool.show(bench, catalog, tools[name])
+        return
+    covered = cases_by_tool(library.load_suite(bench.store, bench.suite), catalog) if bench.suite else {}
+    problems = {issue.tool: issue.problem for issue in description_issues(catalog.tools)}
+    names = [declared.name for declared in catalog.tools]
+    groups = {
+        "all": names,
+        "uncovered": [name for name in names if not covered.get(name)],
+        "undescribed": list(problems),
+    }
+    card = st.card("Tools", caption="Click a tool to see its contract, and to correct its description or metadata.")
+    wanted = address.read("tools") if address.read("tools") in groups else "all"
+    with card.container(horizontal=True):
+        labels = {key: f"{label} · {len(groups[key]):,}" for key, label in _FILTERS.items()}
+        binding = address.bound("tools", wanted)
+        st.pills(
+            "Show",
+            labels,
+            format_func=labels.__getitem__,
+            required=True,
+            label_visibility="collapsed",
+            width="stretch",
+            **binding,
+        )
+        search = shared.search_box("Name, route or words", "q")
+    rows = [
+        {
+            "Tool": name,
+            "Action": tools[name].metadata.canonical_action.value,
+            "Resource": shared.words(tools[name].metadata.primary_resource),
+            "Module": shared.words(tools[name].metadata.path_module),
+            "Shape": tools[name].metadata.result_shape.value,
+            "Cases": covered.get(name, 0),
+            "Needs repair": problems.get(name, ""),
+            "Description": tools[name].tool.text[:300],
+            "Route": tools[name].tool.route,
+        }
+        for name in groups[wanted]
+        if search.casefold().strip() in f"{name} {tools[name].tool.route} {tools[name].tool.text}".casefold()
+    ]
+    if not rows:
+        card.write("No tool matches.")
+        return
+    last = "Needs repair" if wanted == "undescribed" else "Description"
+    columns = dict.fromkeys(list(rows[0])[:6]) | {last: st.column_config.TextColumn(width=330)}
+    clicked = tables.clickable_grid(
+        "tools", rows, card, columns=columns, key=f"tools-{bench.catalog.content_hash}-{wanted}-{search}"
+    )
+    if clicked is not None:
+        address.write(tool=str(rows[clicked]["Tool"]))
+        st.rerun()

@@ -1,0 +1,67 @@
+"""Edits a profile as TOML."""
+
+import streamlit as st
+
+from lab.errors import LabError
+from lab.evaluation.notices import profile_notices
+from lab.model.signals import SIGNALS
+from lab.ui import markup, tables
+from lab.ui.views.inputs.bench import Bench, announce
+from lab.workflows import editing, library
+
+_TEMPLATE = """\
+[resource_aliases]   # the user's word = the catalog's word
+# parcel = "shipment"
+
+[action_aliases]     # search, read, create, update, delete or action
+# scrap = "delete"
+
+[weights]
+# shape_match = 0.2
+
+[limits]
+# min_score = 0.3    # candidates below it are cut
+# max_tokens = 4000  # budget for the candidates' definitions
+"""
+
+
+def show(bench: Bench) -> None:
+    profile = library.load_profile(bench.store, bench.profile)
+    with st.container():
+        if bench.profile and bench.catalog:
+            cases = library.load_suite(bench.store, bench.suite).cases if bench.suite else ()
+            markup.warnings(profile_notices(bench.retriever(bench.catalog), [case.query for case in cases]))
+    with st.grid(2, min_column_width=420):
+        card = st.card("Profile" if bench.profile else "New profile", caption="Saving makes a new version.")
+        if bench.profile:
+            card.header_extras.download_button(
+                "TOML",
+                profile.text,
+                f"{profile.name}.toml",
+                on_click="ignore",
+                type="tertiary",
+                icon=":material/download:",
+            )
+        with card.form(f"profile-{bench.profile}", border=False):
+            name = st.text_input("Name", profile.name)
+            text = st.text_area(
+                "Aliases, overrides, weights and limits",
+                profile.text or _TEMPLATE,
+                height=400,
+                key=f"toml-{bench.profile}",
+            )
+            if st.form_submit_button("Save the profile", type="primary"):
+                try:
+                    announce(editing.save_profile_text(bench.store, name, text))
+                except LabError as error:
+                    markup.error(error)
+        rows = [
+            (
+                markup.with_detail(markup.signal(key), key),
+                markup.tag("span", f"{profile.weight(key):g}", css="lab-label"),
+                signal.evidence,
+            )
+            for key, signal in SIGNALS.items()
+        ]
+        header = ("Signal", markup.tag("span", "Weight", css="lab-label"), "Evidence")
+        tables.prose_card("Signals", "weights", header, rows, "Fix the evidence first, and the weights last.")

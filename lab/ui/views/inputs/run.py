@@ -1,0 +1,68 @@
+"""Starts a run and shows its progress."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from lab.evaluation.metrics import HIT_RATES, METRICS
+from lab.model.run import Run
+from lab.model.suite import MAX_TOP_K
+from lab.ui import address, markup
+from lab.ui.address import Page
+from lab.ui.views.inputs.bench import Bench
+from lab.workflows import history, library
+from lab.workflows.jobs import RunJob
+from lab.workflows.running import Experiment, git_commit
+
+
+def show(bench: Bench) -> None:
+    job: RunJob | None = st.session_state.get("job")
+    is_busy = job is not None and job.is_running
+    label_column, top_k_column, unknown_column, button_column = st.columns(4, vertical_alignment="bottom")
+    label = label_column.text_input("Label", placeholder="What this run tries", max_chars=80)
+    top_k = top_k_column.number_input("Top-K", 1, MAX_TOP_K, value=None, placeholder="The case's, else 8", key="top-k")
+    why = "Count an expected tool that the catalog lacks as not retrieved, instead of refusing the run."
+    allow_unknown = unknown_column.checkbox("Allow unknown targets", help=why)
+    disabled = is_busy or not (bench.suite and bench.catalog)
+    start = button_column.button(
+        "Run the suite", type="primary", icon=":material/play_arrow:", disabled=disabled, width="stretch"
+    )
+    if start and bench.suite and bench.catalog:
+        experiment = Experiment(
+            suite=library.load_suite(bench.store, bench.suite),
+            catalog=library.load_catalog(bench.store, bench.catalog),
+            profile=library.load_profile(bench.store, bench.profile),
+            engine=bench.engine,
+            top_k=top_k,
+            label=label,
+            allow_unknown_targets=allow_unknown,
+            git_commit=git_commit(Path()),
+        )
+        st.session_state["job"] = RunJob(bench.store, experiment)
+        st.rerun()
+    if job and is_busy:
+        _progress(job)
+    elif job and job.error:
+        markup.error(job.error)
+    elif job and job.run:
+        _result(bench, job.run)
+
+
+@st.fragment(run_every=0.4)
+def _progress(job: RunJob) -> None:
+    if not job.is_running:
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.progress(job.done / job.total, f"{job.done:,} of {job.total:,} cases")
+        st.button("Cancel", on_click=job.cancel)
+
+
+def _result(bench: Bench, run: Run) -> None:
+    rates = ", ".join(f"{METRICS[key].label} {METRICS[key].format(run.metrics[key])}" for key in HIT_RATES)
+    markup.success(f"The run {run.title} of {run.suite.name} is stored.", f"{rates}.")
+    markup.warnings(run.warnings)
+    with st.container(horizontal=True):
+        Page.CASES.link("See its cases", run=run.run_id)
+        if earlier := [other for other in history.all_runs(bench.store, run.suite.name) if other.number < run.number]:
+            Page.COMPARE.link("Compare with the run before", runs=address.run_ids([earlier[-1], run]))
+        Page.OVERVIEW.link("See the trend", suite=run.suite.name)

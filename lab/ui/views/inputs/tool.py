@@ -1,0 +1,89 @@
+"""One tool: what its source says, what the lab derived, and the forms that correct either."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from lab.errors import LabError
+from lab.model.profile import ToolOverride
+from lab.model.run import InputKind
+from lab.model.tool import Action, Catalog, DescribedTool, Shape, Tool
+from lab.ui import address, markup, tables
+from lab.ui.views import shared
+from lab.ui.views.inputs.bench import Bench, announce
+from lab.workflows import editing, library
+
+
+def show(bench: Bench, catalog: Catalog, described: DescribedTool) -> None:
+    tool, metadata = described.tool, described.metadata
+    st.button("Back to the tools", icon=":material/arrow_back:", on_click=lambda: address.write(tool=None))
+    with st.container(gap=None):
+        markup.heading(tool.name)
+        markup.caption(tool.route, f"from {tool.source}", f"about {tool.tokens:,} tokens")
+    markup.facts(
+        {
+            "Action": metadata.canonical_action,
+            "Resource": shared.words(metadata.primary_resource),
+            "Module": shared.words(metadata.path_module),
+            "Result shape": metadata.result_shape,
+            "Also answers to": ", ".join(described.aliases),
+        }
+    )
+    with st.grid(2, min_column_width=420):
+        _contract(tool)
+        with st.card(
+            "Description", caption="Saving makes a new version of the catalog. Its source file is not changed."
+        ):
+            _description_form(bench, catalog, tool)
+        with st.card("Overrides", caption="Saving makes a new version of the profile. Empty fields stay derived."):
+            _override_form(bench, catalog, tool)
+
+
+def _contract(tool: Tool) -> None:
+    inputs = [{"Field": f.name, "In": f.location, "Type": f.type, "Required": f.required} for f in tool.consumes]
+    outputs = [{"Field": f"{f.parent}.{f.name}".lstrip("."), "Type": f.type} for f in tool.produces]
+    for title, rows in (("Consumes", inputs), ("Produces", outputs)):
+        card = st.card(title)
+        if rows:
+            tables.grid(title.lower(), rows, card, columns=dict.fromkeys(rows[0]), most_rows=7)
+        else:
+            card.write("Its source declares no field.")
+
+
+def _description_form(bench: Bench, catalog: Catalog, tool: Tool) -> None:
+    with st.form(f"description-{tool.fingerprint()}", border=False):
+        summary = st.text_input("Summary", tool.summary)
+        description = st.text_area("Description", tool.description, height=145)
+        if st.form_submit_button("Save the description"):
+            announce(editing.save_description(bench.store, catalog, tool.name, summary, description))
+
+
+def _override_form(bench: Bench, catalog: Catalog, tool: Tool) -> None:
+    profile = library.load_profile(bench.store, bench.profile or bench.shelf.latest(InputKind.PROFILE, catalog.name))
+    written = next((name for name in profile.tools if name in (tool.name, tool.route)), tool.name)
+    old = profile.tools.get(written, ToolOverride())
+    with st.form(f"overrides-{tool.fingerprint()}-{hash(old)}", border=False):
+        left, right = st.columns(2)
+        actions, shapes = [action.value for action in Action], [shape.value for shape in Shape]
+        action = actions.index(old.canonical_action) if old.canonical_action else None
+        shape = shapes.index(old.result_shape) if old.result_shape else None
+        values = {
+            "canonical_action": left.selectbox("Action", actions, action, placeholder="As derived"),
+            "result_shape": right.selectbox("Result shape", shapes, shape, placeholder="As derived"),
+            "primary_resource": left.text_input(
+                "Resource", old.primary_resource or "", placeholder="As derived"
+            ).strip(),
+            "path_module": right.text_input("Module", old.path_module or "", placeholder="As derived").strip(),
+            "aliases": st.multiselect(
+                "Also answers to", old.aliases, old.aliases, accept_new_options=True, placeholder="Type a name"
+            ),
+        }
+        if st.form_submit_button("Save the overrides"):
+            try:
+                announce(
+                    editing.save_overrides(
+                        bench.store, replace(profile, name=profile.name or catalog.name), written, values
+                    )
+                )
+            except LabError as error:
+                markup.error(error)

@@ -1,0 +1,62 @@
+"""Tries one query, and keeps it as a case."""
+
+import streamlit as st
+
+from lab.errors import LabError
+from lab.masking import mask_credentials
+from lab.model.run import InputKind
+from lab.model.suite import DEFAULT_TOP_K, Suite
+from lab.ui import address, markup
+from lab.ui.charts.breakdown import Bar
+from lab.ui.views import case_detail
+from lab.ui.views.evidence import MOST_BARS
+from lab.ui.views.inputs.bench import Bench, announce
+from lab.workflows import editing, library
+from lab.workflows.searching import try_query
+
+
+def show(bench: Bench) -> None:
+    if bench.catalog is None:
+        markup.note("No catalog yet.", "Upload an API spec or a tool list.")
+        return
+    query = address.read("query")
+    # A URL ends up in histories and logs, so a pasted credential must not reach it.
+    binding = address.controlled("query", query, lambda typed: address.write(query=mask_credentials(typed)))
+    st.text_input("Query", placeholder="Ask as a user would, and press Enter", icon=":material/search:", **binding)
+    if not query.strip():
+        return
+    retriever = bench.retriever(bench.catalog)
+    result = try_query(retriever, query, st.session_state.get("top-k") or DEFAULT_TOP_K)
+    bars = [Bar(tool.rank, tool.name, tool.score, tool.score_breakdown) for tool in result.candidates]
+    with st.grid(2, min_column_width=420):
+        if bars:
+            case_detail.candidates_card(bars[:MOST_BARS], bars)
+        else:
+            with st.card("Candidates"):
+                markup.text(result.no_candidates)
+        with st.container():
+            with st.card("Keep it as a case"):
+                _keep(bench, query, list(dict.fromkeys([*(bar.name for bar in bars), *retriever.tools])))
+            case_detail.reading_card(result.reading)
+
+
+def _keep(bench: Bench, query: str, tools: list[str]) -> None:
+    suites = bench.shelf.names(InputKind.SUITE)
+    with st.form("keep", border=False):
+        target = st.selectbox("Expected tool", tools, key=f"target-{query}")
+        left, right = st.columns(2)
+        current = suites.index(bench.suite.name) if bench.suite else None
+        name = (
+            left.selectbox("Into the suite", suites, current, accept_new_options=True, placeholder="Type a new name")
+            or ""
+        )
+        tags = right.text_input("Tags", placeholder="Separated by commas")
+        if st.form_submit_button("Keep as a case", type="primary"):
+            version = bench.shelf.latest(InputKind.SUITE, name)
+            suite = library.load_suite(bench.store, version) if version else Suite(name, ())
+            try:
+                saved, grown = editing.keep_case(bench.store, suite, query, target, tags)
+            except LabError as error:
+                markup.error(error)
+            else:
+                announce(saved, f"The new case is {grown.cases[-1].id}.", grown.warnings)

@@ -1,0 +1,38 @@
+"""One case in two runs."""
+
+import streamlit as st
+
+from lab.evaluation.comparison import CasePair, largest_shift
+from lab.model.run import Run
+from lab.store.database import Store
+from lab.ui import markup, palette
+from lab.ui.address import Page
+from lab.ui.charts.breakdown import extent
+from lab.ui.views import evidence
+from lab.workflows import history
+
+
+def show(baseline: Run, run: Run, case_id: str, neighbours: list[str]) -> None:
+    before, after = results = history.case_in_runs(Store(), case_id, [baseline, run])
+    evidence.stepper("Back to the comparison", case_id, neighbours)
+    with st.container(gap=None):
+        markup.heading(after.row.query)
+        markup.caption(CasePair(before.row, after.row).move, f"expects {after.row.expected_target}", case_id)
+    if before.row.fingerprint != after.row.fingerprint:
+        markup.note("This case was edited between the runs.", colour=palette.ORANGE)
+    if shift := largest_shift(before, after):
+        moved = f": from {shift.before:.2f} to {shift.after:.2f} for {shift.tool}."
+        sentence = markup.tag("span", markup.signal(shift.signal), moved)
+        markup.note("The signal that moved most is", sentence, colour=palette.signal_colour(shift.signal))
+    else:
+        markup.note("No signal moved", "for the expected tool or the winners.")
+    axis = extent([bar for result in results for bar in evidence.bars(result)])
+    for lane, side, shown, result in zip(
+        st.columns(2, border=True), ("before", "now"), (baseline, run), results, strict=True
+    ):
+        with lane:
+            markup.heading(shown.title)
+            markup.facts(evidence.key_facts(result))
+            evidence.candidates_chart(evidence.bars(result), f"lane-{side}", axis)
+            evidence.verdict(result)
+            Page.CASES.link("Open its full explanation", run=shown.run_id, case=case_id)
