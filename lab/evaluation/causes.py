@@ -53,7 +53,9 @@ def advice(
     signal = _strongest(winner, target)[0] if winner else SEED.key
     if category is Miss.WRONG_SHAPE and action is Action.UNKNOWN and ours.canonical_action.writes:
         return f"An action alias: no verb of the query is known to ask for “{ours.canonical_action}”."
-    if signal == ACTION_MATCH.key:
+    if category is Miss.WRONG_SHAPE and reading.shape == ours.result_shape:
+        return f"The weight of {SHAPE_MATCH.key}, if many cases miss this way: the shape fits but counts too little."
+    if signal == ACTION_MATCH.key and not (action.reads and ours.canonical_action.reads):
         read = f"The query reads as “{action}” and the tool as “{ours.canonical_action}”"
         return f"{read}: {ACTION_MATCH.usual_fix}."
     if (category is Miss.WRONG_SHAPE or signal == SHAPE_MATCH.key) and reading.shape != ours.result_shape:

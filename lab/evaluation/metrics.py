@@ -1,7 +1,7 @@
 """The one list of metrics. Tables, charts and comparisons all come from it."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from functools import partial
 
@@ -26,6 +26,12 @@ class Better(Enum):
     NEITHER = 0
 
 
+class Group(Enum):
+    QUALITY = "Quality"
+    CONTEXT = "Context and selector"
+    OUTCOMES = "Misses"
+
+
 @dataclass(frozen=True, slots=True)
 class Metric:
     key: str
@@ -34,13 +40,14 @@ class Metric:
     better: Better
     definition: str
     measure: Callable[[Results], float | None]
+    group: Group = Group.QUALITY
 
     def format(self, value: float | None) -> str:
         return "n/a" if value is None else self.unit.value.format(value)
 
     def for_table(self, value: float | None) -> float | None:
-        """A rate in per cent."""
-        return None if value is None else round(value * 100 if self.unit is Unit.RATE else value, 4)
+        """The number that `format` shows, so a rate is in per cent."""
+        return None if value is None else float(self.format(value).rstrip("%").replace(",", ""))
 
     def format_change(self, change: float | None) -> str:
         """A rate changes by percentage points."""
@@ -118,7 +125,7 @@ def outcome_metric(outcome: str) -> str:
 _RATE, _MEAN, _COUNT = Unit.RATE, Unit.MEAN, Unit.COUNT
 _UP, _DOWN, _NEITHER = Better.HIGHER, Better.LOWER, Better.NEITHER
 # fmt: off
-_METRICS = (
+_QUALITY = (
     Metric("query_count", "Cases", _COUNT, _NEITHER, "Cases in the run.", len),
     Metric("pass_rate", "Pass rate", _RATE, _UP, "Among the cases that were not skipped, those that passed.",
            _pass_rate),
@@ -129,6 +136,14 @@ _METRICS = (
     Metric("mrr", "MRR", Unit.SCORE, _UP, "Mean reciprocal rank of the expected tool, 0 outside Top-K.", _mrr),
     Metric("complete_rate", "Complete", _RATE, _UP,
            "Among cases with expected producers: the target and all of them are candidates.", _complete_rate),
+    Metric("plan_hit_rate", "Plan hit rate", _RATE, _UP, "Among planned cases, those with a complete plan.",
+           _not_measured),
+    Metric("unsatisfied_field_count", "Unsatisfied fields", _COUNT, _DOWN, "Required fields that no plan fills.",
+           _not_measured),
+    Metric("execute_pass_rate", "Execute pass rate", _RATE, _UP, "Among executed cases, those that passed.",
+           _not_measured),
+)
+_CONTEXT = (
     Metric("avg_candidate_count", "Average candidates", _MEAN, _DOWN, "Tools that the model sees, on average.",
            lambda results: _mean(result.row.candidate_count for result in results)),
     Metric("max_candidate_count", "Maximum candidates", _COUNT, _DOWN, "The most tools for any one query.",
@@ -145,12 +160,8 @@ _METRICS = (
            _broken),
     Metric("selector_ambiguity_count", "Ambiguous selections", _COUNT, _DOWN,
            "Cases where the evidence was too weak to be sure.", _ambiguous),
-    Metric("plan_hit_rate", "Plan hit rate", _RATE, _UP, "Among planned cases, those with a complete plan.",
-           _not_measured),
-    Metric("unsatisfied_field_count", "Unsatisfied fields", _COUNT, _DOWN, "Required fields that no plan fills.",
-           _not_measured),
-    Metric("execute_pass_rate", "Execute pass rate", _RATE, _UP, "Among executed cases, those that passed.",
-           _not_measured),
+)
+_OUTCOMES = (
     Metric("uncaught_error_count", "Uncaught errors", _COUNT, _DOWN, "Cases that raised an exception or timed out.",
            partial(_outcomes, Status.ERROR)),
     Metric("skipped_count", "Skipped", _COUNT, _NEITHER, "Cases whose last stage did not run.",
@@ -160,7 +171,11 @@ _METRICS = (
 )
 # fmt: on
 
-METRICS = {metric.key: metric for metric in _METRICS}
+METRICS = {
+    metric.key: replace(metric, group=group)
+    for group, metrics in zip(Group, (_QUALITY, _CONTEXT, _OUTCOMES), strict=True)
+    for metric in metrics
+}
 HIT_RATES = ("top1_hit_rate", "top3_hit_rate", "topk_hit_rate")
 
 

@@ -21,7 +21,7 @@ def profile_notices(retriever: Retriever, queries: Sequence[str] = ()) -> list[s
         idle = dict(_idle_aliases(profile, tools))
         notices += [f"The alias {phrase!r} changes nothing: {why}." for phrase, why in idle.items()]
         if unused := [repr(phrase) for phrase in _unused_aliases(profile, queries) if phrase not in idle]:
-            notices.append(f"No query of this suite uses the alias {some_of(unused, 8)}, so it changes nothing here.")
+            notices.append(f"An alias changes nothing where no query of the suite uses it: {some_of(unused, 8)}.")
     elif profile.resource_aliases or profile.action_aliases or profile.module_aliases or profile.weights:
         notices.append("This engine matches plain words, so aliases and weights change nothing. Limits still apply.")
     return [describe(notice, where=f"profile {profile.name}") for notice in notices]

@@ -6,6 +6,9 @@ from dataclasses import asdict, dataclass
 from lab.model.profile import Profile
 from lab.model.run import Run
 from lab.model.signals import signal_label
+from lab.text import some_of
+
+_MOST_ENTRIES = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +27,7 @@ def differing_settings(runs: Sequence[Run], profiles: Sequence[Profile]) -> tupl
         shared = set(lists[0]).intersection(*lists)
         if any(set(entries) != shared for entries in lists):
             own = ([entry for entry in table.get(name, ()) if entry not in shared] for table in tables)
-            settings.append(Setting(name, tuple(", ".join(entries) or "–" for entries in own)))
+            settings.append(Setting(name, tuple(some_of(entries, _MOST_ENTRIES) or "–" for entries in own)))
     return tuple(settings)
 
 

@@ -40,7 +40,8 @@ def with_detail(text: object, detail: object) -> Html:
 
 
 def toned(text: str, goodness: float) -> Html:
-    return tag("span", text, css="lab-good" if goodness > 0 else "lab-bad" if goodness < 0 else "lab-muted")
+    tone = "lab-good" if goodness > 0 else "lab-bad" if goodness < 0 else "lab-muted"
+    return tag("span", text, css=f"{tone} lab-label")
 
 
 def signal(key: str) -> Html:
@@ -64,7 +65,8 @@ def text(content: object) -> None:
 
 
 def caption(*parts: object) -> None:
-    show(muted(" · ".join(str(part) for part in parts if part)))
+    pieces = [piece for part in parts if part for piece in (" · ", tag("span", part, css="lab-part"))]
+    show(tag("div", *pieces[1:], css="lab-muted"))
 
 
 def heading(content: object) -> None:

@@ -10,7 +10,7 @@ import streamlit as st
 from lab.files.tables import write_csv
 from lab.model.outcome import OUTCOME_LABELS
 from lab.ui import markup
-from lab.ui.palette import OUTCOME_COLOURS
+from lab.ui.palette import OUTCOME_COLOURS, translucent
 
 Rows = Sequence[Mapping[str, Any]]
 
@@ -66,7 +66,7 @@ def clickable_grid(name: str, rows: Rows, card: Any, *, columns: Mapping[str, An
 
 def outcome_column(width: int = 140) -> Any:
     """For cells made by `outcome_cell`."""
-    colours = [OUTCOME_COLOURS[outcome] for outcome in OUTCOME_LABELS]
+    colours = [translucent(OUTCOME_COLOURS[outcome], 0.3) for outcome in OUTCOME_LABELS]
     return st.column_config.MultiselectColumn(options=list(OUTCOME_LABELS.values()), color=colours, width=width)
 
 

@@ -11,9 +11,12 @@ from lab.model.tool import Action, Shape
 from lab.retrieval.lexical.index import Index
 from lab.retrieval.lexical.postings import Postings, Scores
 from lab.retrieval.lexical.query import Query
+from lab.text import terms
 
 _NAME_COVERAGE = 0.2
 _NAMED_BONUS = 3.0  # more than all signals together can give at their default weights
+_PLAIN_VERBS = frozenset(terms("list get show find search fetch retrieve read view"))
+_VERB_DISCOUNT = 0.85
 _BEHIND = 0.9
 _NEAR_ACTIONS = {
     frozenset({Action.SEARCH, Action.READ}): 0.9,
@@ -26,8 +29,10 @@ _NEAR_ACTIONS = {
 
 def seed(index: Index, query: Query) -> Scores:
     """BM25F over one more than the query's best, plus the share of the name covered, plus a lead for named tools."""
-    text = index.text.total(query.terms)
-    scores: Scores = text / (1 + text.max()) + _NAME_COVERAGE * index.names.total(query.terms)
+    # "List" and "get" begin the names of many tools, and the action and shape signals already count them.
+    verbs = _PLAIN_VERBS.intersection(query.terms, terms(query.action.words))
+    text, name = (p.total(query.terms) - _VERB_DISCOUNT * p.total(verbs) for p in (index.text, index.names))
+    scores: Scores = text / (1 + text.max()) + _NAME_COVERAGE * name
     scores[query.named_tools] += _NAMED_BONUS
     return scores
 

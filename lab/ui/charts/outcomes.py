@@ -41,7 +41,7 @@ def categories(counts: Mapping[str, int]) -> Figure:
 
 def flips(runs: Sequence[Run], cases: Sequence[CaseHistory]) -> Figure:
     """Bars and not a Plotly heat map, whose cells have no legend and cannot be clicked."""
-    figure = new_figure(21 * len(cases) + 85, barmode="overlay", bargap=0.12)
+    figure = new_figure(21 * len(cases) + 85, barmode="overlay")
     for outcome, name in OUTCOME_LABELS.items():
         cells = [
             (column, row, run, case)
@@ -53,6 +53,7 @@ def flips(runs: Sequence[Run], cases: Sequence[CaseHistory]) -> Figure:
             figure.add_bar(
                 base=[column - 0.49 for column, *_ in cells],
                 x=[0.98] * len(cells),
+                width=0.88,
                 y=[row for _, row, *_ in cells],
                 orientation="h",
                 name=name,
@@ -61,7 +62,7 @@ def flips(runs: Sequence[Run], cases: Sequence[CaseHistory]) -> Figure:
                 hovertext=[f"{label(case.query, 90)}<br>{label(run.title, 40)}: {name}" for *_, run, case in cells],
                 hoverinfo="text",
             )
-    ticks = [label(run.title, 110 // len(runs)) if len(runs) <= 8 else f"#{run.number}" for run in runs]
+    ticks = [label(run.title, 120 // len(runs)) if len(runs) <= 8 else f"#{run.number}" for run in runs]
     figure.update_xaxes(tickvals=list(range(len(runs))), ticktext=ticks, tickangle=0, range=[-0.5, len(runs) - 0.5])
     names = [f"{label(case.query, 42)}  ({case.flips})" for case in cases]
     rows = {"tickvals": list(range(len(cases))), "ticktext": names, "range": [len(cases) - 0.5, -0.5]}
@@ -73,7 +74,7 @@ def rank_moves(pairs: Sequence[CasePair]) -> Figure:
     counts = [[0] * len(_RANK_GROUPS) for _ in _RANK_GROUPS]
     for pair in pairs:
         counts[_rank_group(pair.before.expected_rank)][_rank_group(pair.after.expected_rank)] += 1
-    figure = new_figure(300, barmode="overlay", bargap=0.06)
+    figure = new_figure(300, barmode="overlay")
     cells = [(old, new, count) for old, row in enumerate(counts) for new, count in enumerate(row) if count]
     most = max((count for old, new, count in cells if old != new), default=1)
     for name, colour, side in (("Climbed", palette.BLUE, 1), ("Stayed", palette.NEUTRAL, 0), ("Fell", palette.RED, -1)):
@@ -81,6 +82,7 @@ def rank_moves(pairs: Sequence[CasePair]) -> Figure:
         figure.add_bar(
             base=[new - 0.48 for _, new, _ in own],
             x=[0.96] * len(own),
+            width=0.92,
             y=[old for old, _, _ in own],
             orientation="h",
             name=name,

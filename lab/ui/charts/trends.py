@@ -19,21 +19,25 @@ _LINES = ((palette.BLUE, "circle"), (palette.ORANGE, "diamond"), (palette.GREEN,
 def hit_rates(history: SuiteHistory) -> Figure:
     figure = _trend(history, yaxis={"tickformat": ".0%", "range": [0, 1.03]})
     numbers = _numbers(history)
-    for key, (colour, symbol), shift in zip(HIT_RATES, _LINES, (-0.08, 0, 0.08), strict=True):
+    for key, (colour, symbol) in zip(HIT_RATES, _LINES, strict=True):
         rates = [rate or 0 for rate in _values(history, key)]
         lows, highs = zip(*(hit_rate_interval(run.metrics, key) or (0, 0) for run in history.runs), strict=True)
         line = _line(history, key, colour, symbol)
         line.update(customdata=list(zip(lows, highs, strict=True)), legendgroup=key)
         line.update(hovertemplate="%{y:.1%} (%{customdata[0]:.1%} to %{customdata[1]:.1%})")
-        if len(numbers) <= _FEW_RUNS:
-            above = [high - rate for high, rate in zip(highs, rates, strict=True)]
-            below = [rate - low for low, rate in zip(lows, rates, strict=True)]
-            bars = {"array": above, "arrayminus": below, "thickness": 1.2, "width": 2.5, "color": colour}
-            # Beside each other, so that the intervals do not hide one another.
-            figure.add_scatter(x=[n + shift for n in numbers], y=rates, error_y=bars, marker_opacity=0, **_aside(key))
+        if len(numbers) == 1:  # a band needs two points
+            line.update(error_y={"array": [highs[0] - rates[0]], "arrayminus": [rates[0] - lows[0]], "color": colour})
         else:
-            band = {"fill": "toself", "fillcolor": palette.translucent(colour, 0.15), "marker_opacity": 0}
-            figure.add_scatter(x=numbers + numbers[::-1], y=[*highs, *lows[::-1]], **band, **_aside(key))
+            figure.add_scatter(
+                x=numbers + numbers[::-1],
+                y=[*highs, *lows[::-1]],
+                mode="none",
+                fill="toself",
+                fillcolor=palette.translucent(colour, 0.14),
+                legendgroup=key,
+                showlegend=False,
+                hoverinfo="skip",
+            )
         figure.add_trace(line)
     return figure
 
@@ -101,10 +105,6 @@ def _line(history: SuiteHistory, key: str, colour: str, symbol: str) -> Figure:
         line={"color": colour, "width": 2},
         marker={"symbol": symbol, "size": 8},
     )
-
-
-def _aside(key: str) -> dict[str, object]:
-    return {"mode": "markers", "showlegend": False, "hoverinfo": "skip", "legendgroup": key}
 
 
 def _whole_ticks(figure: Figure, counts: list[float | None]) -> Figure:

@@ -121,4 +121,4 @@ def _contribution(tool: Explanation, signal: str) -> markup.Html:
 
 
 def _lead(lead: float) -> markup.Html:
-    return markup.tag("span", markup.toned(f"{lead:+.3f}" if lead else "", lead), css="lab-label")
+    return markup.toned(f"{lead:+.3f}" if lead else "", lead)

@@ -62,21 +62,11 @@ def _stages(rows: list[CaseRow], wanted: str) -> None:
 
 def _table(run: Run, rows: list[CaseRow], shown: list[CaseRow], wanted: str) -> None:
     card = st.card("Cases", caption="Click a case to see why it passed or missed.")
-    labels = {MISSES: "All misses"} | OUTCOME_LABELS | {ALL: "All cases"}
+    labels = {ALL: "All cases", MISSES: "All misses"} | OUTCOME_LABELS
     counts = {key: len(filter_cases(rows, key, address.read("q"))) for key in labels}
-    options = [key for key in labels if counts[key] or key in (wanted, ALL)]
     with card.container(horizontal=True):
-        st.pills(
-            "Show",
-            options,
-            format_func=lambda key: f"{labels[key]} · {counts[key]:,}",
-            required=True,
-            label_visibility="collapsed",
-            width="stretch",
-            wrap=True,
-            **address.bound("show", wanted),
-        )
-        shared.search_box("Query, tool, id or tag", "q")
+        shared.filter_pills(labels, {k: n for k, n in counts.items() if n or k in (wanted, ALL)}, "show", wanted)
+        shared.search_box("Query, tool, id or tag")
     if not shown:
         card.write("No case matches. Change the filter or the search.")
         return

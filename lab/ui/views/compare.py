@@ -6,7 +6,7 @@ import streamlit as st
 
 from lab.errors import LabError
 from lab.evaluation.comparison import CasePair, Comparison, Move, RunComparison
-from lab.evaluation.metrics import Metric, change, worth_showing
+from lab.evaluation.metrics import Group, Metric, change, worth_showing
 from lab.model.run import Run
 from lab.store.database import Store
 from lab.text import counted
@@ -103,14 +103,19 @@ def _settings_and_metrics(comparison: Comparison) -> None:
     runs = comparison.runs
     several_suites = len({run.suite.name for run in runs}) > 1
     titles = [markup.with_detail(run.title, run.suite.name * several_suites) for run in runs]
-    with st.grid(2 if len(runs) == 2 else 1, min_column_width=420):
-        if comparison.settings:
-            rows = [(setting.name, *setting.values) for setting in comparison.settings]
-            tables.prose_card("Settings that differ", "settings", ("Setting", *titles), rows)
-        else:
-            st.card("Settings that differ").write("None: these runs had the same engine, profile and inputs.")
-        metrics = [_metric_row(metric, comparison) for metric in worth_showing(*(run.metrics for run in runs))]
-        tables.prose_card("Metrics", "metrics", ("Metric", *titles), metrics)
+    if comparison.settings:
+        rows = [(setting.name, *setting.values) for setting in comparison.settings]
+        tables.prose_card("Settings that differ", "settings", ("Setting", *titles), rows)
+    else:
+        st.card("Settings that differ").write("None: these runs had the same engine, profile and inputs.")
+    metrics = worth_showing(*(run.metrics for run in runs))
+    card = st.card("Metrics")
+    with card.header_extras:
+        values = ([m.label, *(m.for_table(run.metrics.get(m.key)) for run in runs)] for m in metrics)
+        tables.download("metrics", ("Metric", *titles), values)
+    with card.grid(len(Group), min_column_width=170 + 115 * len(runs), gap="medium"):
+        for group in Group:
+            markup.table((group.value, *titles), [_metric_row(m, comparison) for m in metrics if m.group is group])
 
 
 def _metric_row(metric: Metric, comparison: Comparison) -> list[object]:
@@ -119,8 +124,8 @@ def _metric_row(metric: Metric, comparison: Comparison) -> list[object]:
     for compared in comparison.comparisons:
         delta = change(before, compared.run.metrics, metric.key)
         goodness = 0 if compared.differences else (delta or 0) * metric.better.value
-        moved = markup.toned(f" ({metric.format_change(delta)})" if delta else "", goodness)
-        cells.append(markup.tag("span", metric.format(compared.run.metrics.get(metric.key)), moved))
+        moved = markup.toned(f"({metric.format_change(delta)})" if delta else "", goodness)
+        cells.append(markup.tag("span", metric.format(compared.run.metrics.get(metric.key)), " ", moved))
     return cells
 
 
@@ -141,9 +146,9 @@ def _filtered(compared: RunComparison) -> list[CasePair]:
 
 def _changed_cases(compared: RunComparison) -> None:
     card = st.card("Changed cases", caption=f"{compared.summary} Click a case to open it in two lanes.")
-    labels = {key: f"{label} · {sum(map(test, compared.cases)):,}" for key, (label, test) in _FILTERS.items()}
-    binding = address.bound("show", _filter_key(compared))
-    card.pills("Show", labels, format_func=labels.__getitem__, required=True, label_visibility="collapsed", **binding)
+    counts = {key: sum(map(test, compared.cases)) for key, (_, test) in _FILTERS.items()}
+    with card:
+        shared.filter_pills({key: label for key, (label, _) in _FILTERS.items()}, counts, "show", _filter_key(compared))
     pairs = _filtered(compared)
     if not pairs:
         card.write("No case changed in this way.")

@@ -40,8 +40,8 @@ def key_facts(result: CaseResult) -> dict[str, object]:
     return {
         "Outcome": markup.outcome(row.outcome),
         "Rank in the catalog": row.expected_rank or "none",
-        "Candidates": f"{row.candidate_count} of at most {row.top_k}",
-        "Tokens (estimate)": f"{row.tokens:,}",
+        "Candidates": f"{row.candidate_count} of {row.top_k}",
+        "Tokens": f"≈ {row.tokens:,}",
     }
 
 

@@ -113,7 +113,7 @@ def _trends(history: SuiteHistory) -> None:
 
 def _runs(history: SuiteHistory) -> None:
     runs = history.runs[::-1]
-    card = st.card("Runs", caption=f"Tick two to {MOST_RUNS} runs to compare them, or one to see its cases.")
+    card = st.card("Runs", caption=f"Tick 2 to {MOST_RUNS} runs to compare them, or one to see its cases.")
     actions = card.header_extras.container(horizontal=True, width="content")
     number = st.column_config.NumberColumn
     columns: dict[str, Any] = {"#": number(width=40), "Label": None, "Engine": None, "Profile": None}

@@ -1,6 +1,7 @@
 """Small pieces that several pages show."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import streamlit as st
 
@@ -28,12 +29,22 @@ def describe_run(run: Run, lead: str = "") -> None:
     )
 
 
-def search_box(placeholder: str, parameter: str) -> str:
-    text = address.read(parameter)
-    binding = address.bound(parameter, text)
-    st.text_input(
-        "Search", placeholder=placeholder, icon=":material/search:", label_visibility="collapsed", width=240, **binding
+def filter_pills(labels: Mapping[str, str], counts: Mapping[str, int], parameter: str, chosen: str) -> None:
+    st.container().pills(
+        "Show",
+        list(counts),
+        format_func=lambda key: f"{labels[key]} · {counts[key]:,}",
+        required=True,
+        label_visibility="collapsed",
+        wrap=True,
+        **address.bound(parameter, chosen),
     )
+
+
+def search_box(placeholder: str) -> str:
+    text = address.read("q")
+    look: dict[str, Any] = {"icon": ":material/search:", "label_visibility": "collapsed", "width": 240}
+    st.text_input("Search", placeholder=placeholder, **look, **address.bound("q", text))
     return text
 
 

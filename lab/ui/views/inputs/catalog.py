@@ -36,18 +36,8 @@ def show(bench: Bench) -> None:
     card = st.card("Tools", caption="Click a tool to see its contract, and to correct its description or metadata.")
     wanted = address.read("tools") if address.read("tools") in groups else "all"
     with card.container(horizontal=True):
-        labels = {key: f"{label} · {len(groups[key]):,}" for key, label in _FILTERS.items()}
-        binding = address.bound("tools", wanted)
-        st.pills(
-            "Show",
-            labels,
-            format_func=labels.__getitem__,
-            required=True,
-            label_visibility="collapsed",
-            width="stretch",
-            **binding,
-        )
-        search = shared.search_box("Name, route or words", "q")
+        shared.filter_pills(_FILTERS, {key: len(group) for key, group in groups.items()}, "tools", wanted)
+        search = shared.search_box("Name, route or words")
     rows = [
         {
             "Tool": name,
@@ -57,7 +47,7 @@ def show(bench: Bench) -> None:
             "Shape": tools[name].metadata.result_shape.value,
             "Cases": covered.get(name, 0),
             "Needs repair": problems.get(name, ""),
-            "Description": tools[name].tool.text[:300],
+            "Description": tools[name].tool.text.partition("\n")[0][:300],
             "Route": tools[name].tool.route,
         }
         for name in groups[wanted]
