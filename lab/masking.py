@@ -1,6 +1,7 @@
 """Masks recognisable credentials, so that they reach neither the store nor a log."""
 
 import re
+from typing import Any
 
 MASK = "[masked]"
 
@@ -8,6 +9,8 @@ _CREDENTIAL = re.compile(
     r"""
       -----BEGIN[A-Z ]*PRIVATE[ ]KEY[A-Z ]*-----.*?(?:-----END[A-Z ]*-----|\Z)
     | (?P<header>(?i:authorization)["']?\s*[:=]\s*["']?(?i:bearer|basic|token)\s+)[\w.~+/=-]{6,}
+    | (?P<line>\b(?i:x-api-key|x-auth-token)["']?\s*:\s*["']?)(?=[\w.~+/=-]{0,200}\d)[\w.~+/=-]{6,}
+    | (?P<cookie>\b(?i:cookie):[ ]*)[\w.-]{1,100}=[^\s;]+(?:;[ ]*[\w.-]{1,100}=[^\s;]+)*
     # Without its header, a digit tells a token from prose such as "bearer authentication".
     | (?P<scheme>\b(?i:bearer)\s+)(?=[\w.~+/=-]*\d)[\w.~+/=-]{10,}
     | (?P<user>://[^\s/:@]{1,100}:)[^\s/@]{1,200}(?=@)
@@ -23,5 +26,39 @@ _CREDENTIAL = re.compile(
 )
 
 
+_SECRET_KEY = re.compile(
+    r"(?i)(?:proxy-)?authorization|(?:set-)?cookie|(?:x-)?(?:api[-_]?key|(?:auth|access)[-_]?token)"
+)
+_MOST_VALUES = 100_000
+_DEEPEST = 50
+
+
 def mask_credentials(text: str) -> str:
-    return _CREDENTIAL.sub(lambda found: (found["header"] or found["scheme"] or found["user"] or "") + MASK, text)
+    return _CREDENTIAL.sub(lambda found: (found[found.lastgroup] if found.lastgroup else "") + MASK, text)
+
+
+def as_name(text: str) -> str:
+    """A label or name as it is stored. A file name or argument may hold bytes that are no text."""
+    return mask_credentials(text.strip().encode(errors="replace").decode())
+
+
+def mask_value(value: Any) -> Any:
+    """Also masks what stands under the name of an auth header. YAML aliases can describe an endless value, so a
+    huge one raises OverflowError."""
+    budget = iter(range(_MOST_VALUES))
+
+    def walk(node: Any, key: str, depth: int) -> Any:
+        if next(budget, None) is None or depth > _DEEPEST:
+            raise OverflowError
+        if isinstance(node, dict):
+            pair = (
+                {"value": node["name"]} if isinstance(node.get("name"), str) else {}
+            )  # {"name": "Cookie", "value": …}
+            return {mask_credentials(k): walk(child, str(pair.get(k, k)), depth + 1) for k, child in node.items()}
+        if isinstance(node, list | tuple):
+            return type(node)(walk(child, key, depth + 1) for child in node)
+        if isinstance(node, str):
+            return MASK if _SECRET_KEY.fullmatch(key) else mask_credentials(node)
+        return node
+
+    return walk(value, "", 0)

@@ -36,3 +36,9 @@ def _json_size(value: Any, known: dict[int, int]) -> int:
         parts = [*value, *value.values()] if isinstance(value, dict) else value
         known[id(value)] = 1 + max(len(parts), 1) + sum(_json_size(part, known) for part in parts)
     return known[id(value)]
+
+
+def tokens_after_edit(old: Tool, new: Tool) -> int:
+    """For a stored tool, whose source's schema is gone: its estimate moves by the change in its text."""
+    before, after = (len(tool.text.encode()) // _BYTES_PER_TOKEN for tool in (old, new))
+    return old.tokens + after - before

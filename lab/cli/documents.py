@@ -39,9 +39,10 @@ def run(stored: Run) -> Document:
         "label": stored.label,
         "suite": stored.suite.name,
         "kind": stored.kind,
+        "is_demo": stored.is_demo,
         "created_at": stored.created_at.isoformat(timespec="seconds"),
         "engine": setup.engine,
-        "top_k": int(setup.top_k) if setup.top_k.isdigit() else None,
+        "top_k": max(setup.top_k_range),
         "inputs": {kind: version and _version(version) for kind, version in versions.items()},
         "lab_version": setup.lab_version,
         "git_commit": setup.git_commit,
@@ -66,7 +67,6 @@ def comparison(compared: Comparison) -> Document:
         "comparable": compared.comparable,
         "differences": compared.differences,
         "baseline": run(compared.baseline),
-        "settings": {setting.name: setting.values for setting in compared.settings},
         "comparisons": [_against(compared.baseline, each) for each in compared.comparisons],
     }
 

@@ -15,15 +15,17 @@ from lab.text import split_words
 
 TOP_K_CONTAINS = "top_k_contains"
 SELECTED_TARGET = "selected_target"
+PLAN_CONTAINS_TOOL = "plan_contains_tool"
 _JSON_PATH = "json_path"  # an assertion that has a path and no type
 _NEEDED_KEYS = {
     TOP_K_CONTAINS: None,
     SELECTED_TARGET: None,
-    "plan_contains_tool": "tool",
+    PLAN_CONTAINS_TOOL: "tool",
     "http_status": "in",
     "json_path_exists": "path",
     _JSON_PATH: "path",
 }
+JSON_TYPES = ("string", "number", "integer", "boolean", "array", "object", "null")
 _ID_WORDS = 5
 
 
@@ -72,6 +74,8 @@ class _WrittenCase(BaseModel):
 
 
 class _ToolAssertion(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
     type: Literal["top_k_contains", "selected_target", "plan_contains_tool"]
     tool: _Text | None = None
     equals: _Text | None = None
@@ -86,7 +90,14 @@ def parse_case(values: dict[str, Any], where: str) -> Case:
         written = _WrittenCase.model_validate(values)
         assertions = tuple(_parse_assertion(assertion, where) for assertion in written.assertions)
     except ValidationError as error:
-        raise LabError(*explain_invalid(error.errors()[0], CASE_KEYS), where=where) from None
+        raise LabError(*explain_invalid(error.errors()[0], _ToolAssertion.model_fields), where=where) from None
+    for assertion in assertions:
+        needs = (
+            Mode.PLAN if assertion.type == PLAN_CONTAINS_TOOL else Mode.EXECUTE if assertion.details else Mode.SEARCH
+        )
+        if list(Mode).index(needs) > list(Mode).index(written.mode):
+            problem = f"A {written.mode} case never reaches the assertion {assertion.type!r}."
+            raise LabError(problem, f"Set its mode to {needs.value!r}, or remove the assertion.", where=where)
     checked: dict[str, Any] = dict(written)
     checked.update(id=written.id or _stable_id(written), tags=tuple(dict.fromkeys(written.tags)), assertions=assertions)
     return Case(**checked)
@@ -108,7 +119,7 @@ def _stable_id(case: _WrittenCase) -> str:
 
 def _parse_assertion(values: dict[str, Any], where: str) -> Assertion:
     kind = str(values.get("type", ""))
-    if kind not in _NEEDED_KEYS and "path" in values:  # here `type` is the type that the path's value must have
+    if kind in ("", *JSON_TYPES) and "path" in values:  # here `type` is the type that the path's value must have
         return Assertion(_JSON_PATH, details=values)
     if kind not in _NEEDED_KEYS:
         raise LabError(f"There is no assertion of the type {kind!r}.", choose_from(kind, _NEEDED_KEYS), where=where)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from lab.evaluation.comparability import Changes, describe_differences
@@ -90,13 +90,19 @@ class RunComparison:
         ranks = f"{len(self.gained_rank_1):,} gained rank 1, {len(self.lost_rank_1):,} lost it"
         return f"{outcomes}; {ranks}; among {counted(len(self.cases), 'shared case')}."
 
-    def by_tag(self) -> dict[str, list[CasePair]]:
+    def by_tag(self) -> dict[str, "RunComparison"]:
         """By the later run's tags, since tags may change between comparable runs."""
         tagged = defaultdict(list)
         for pair in self.cases:
             for tag in pair.after.tags:
                 tagged[tag].append(pair)
-        return dict(sorted(tagged.items()))
+        return {tag: replace(self, cases=tuple(pairs)) for tag, pairs in sorted(tagged.items())}
+
+    @property
+    def top1_hit_rates(self) -> tuple[float, float]:
+        """Before and after, over the shared cases."""
+        before = sum(pair.before.hit(1) for pair in self.cases)
+        return before / len(self.cases), sum(pair.after.hit(1) for pair in self.cases) / len(self.cases)
 
 
 @dataclass(frozen=True, slots=True)

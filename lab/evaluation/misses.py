@@ -61,7 +61,9 @@ def _by_assertions(result: CaseResult) -> Iterator[Finding]:
     case, selection = result.evidence.case, result.evidence.selection
     selected = selection.selected_target if selection else None
     for assertion in case.assertions:
-        tool = assertion.tool or case.expected_target
+        tool = assertion.tool or next(
+            (name for name in (selected, *names) if name in case.targets), case.expected_target
+        )
         look_first = f"The name and description of {tool}, and the assertion itself."
         if assertion.type == TOP_K_CONTAINS and tool not in names:
             yield Finding(Miss.NOT_RETRIEVED, f"An assertion wants {tool} as a candidate, and it is none.", look_first)

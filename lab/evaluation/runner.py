@@ -30,6 +30,8 @@ def run_case(case: Case, retriever: Retriever, top_k: int | None = None) -> Case
         return _error(case, row, cause, "The engine, with this query.")
     if case.timeout_sec and (took := time.perf_counter() - started) > case.timeout_sec:
         cause = f"It timed out: it took {took:.3g} s and has a limit of {case.timeout_sec:g} s."
+        # The answer came too late to count as a hit, but the context that it took still counts.
+        row = replace(row, candidate_count=result.row.candidate_count, tokens=result.row.tokens)
         return _error(case, row, cause, "The case's timeout_sec, and the engine's speed.")
     return result
 
@@ -46,7 +48,7 @@ def _search(case: Case, row: CaseRow, retriever: Retriever) -> CaseResult:
     rival = next((c.name for c in candidates if expected is None or c.name != expected.name), None)
     evidence = Evidence(
         case=case,
-        selection=select(candidates, retriever.tools, case.llm_target),
+        selection=select(candidates, retriever.tools, case.llm_target, retrieval.runner_up),
         expected=expected,
         rival=retrieval.explain(rival) if rival else None,
         reading=retrieval.ranking.reading,

@@ -13,13 +13,12 @@ from lab.evaluation.case_format import CASE_KEYS, parse_case, write_case
 from lab.files.documents import read_documents
 from lab.files.source import SourceFile
 from lab.files.tables import normal_key, read_table, write_csv
-from lab.masking import MASK, mask_credentials
+from lab.masking import as_name, mask_credentials, mask_value
 from lab.model.suite import Case, Suite
 from lab.text import counted, some_of
 
 _OTHER_SPELLINGS = {"expected_top_k": "max_rank"}
 _NOTES = frozenset({"note", "notes", "comment", "comments", "description"})
-_SECRET_HEADERS = ("authorization", "proxy-authorization", "cookie")
 _SHAPE = 'Write each case as {"query": "...", "expected_target": "..."}.'
 
 Entry = tuple[str, Any]  # its place, such as "line 3", and what stands there
@@ -75,7 +74,7 @@ def parse_suite(name: str, entries: Iterable[Entry], origin: str) -> Suite:
     for key, found in sorted(unknown_keys.items()):
         problem = f"The key {key!r} is unknown and is ignored, in {counted(len(found), 'case')} ({some_of(found, 3)})."
         warnings.append(describe(mask_credentials(problem), did_you_mean(key, CASE_KEYS), where=origin))
-    return Suite(mask_credentials(name.strip()), tuple(cases), tuple(warnings), origin)
+    return Suite(as_name(name), tuple(cases), tuple(warnings), origin)
 
 
 def write_suite(suite: Suite) -> bytes:
@@ -127,19 +126,8 @@ def _check_required(values: dict[str, Any], where: str) -> None:
             raise LabError(f"The case{named} has no {key!r}.", remedy, where=where)
 
 
-def _masked(value: Any, where: str) -> Any:
-    """YAML aliases can describe an endless value, so the walk is bounded."""
-    budget = iter(range(100_000))
-
-    def walk(node: Any, key: str, depth: int) -> Any:
-        if next(budget, None) is None or depth > 50:
-            raise LabError("The case is too large or nested too deeply.", "Simplify its values.", where=where)
-        if isinstance(node, dict):
-            return {name: walk(child, name, depth + 1) for name, child in node.items()}
-        if isinstance(node, list | tuple):
-            return type(node)(walk(child, key, depth + 1) for child in node)
-        if isinstance(node, str):
-            return MASK if key.lower() in _SECRET_HEADERS else mask_credentials(node)
-        return node
-
-    return walk(value, "", 0)
+def _masked(values: dict[str, Any], where: str) -> Any:
+    try:
+        return mask_value(values)
+    except OverflowError:
+        raise LabError("The case is too large or nested too deeply.", "Simplify its values.", where=where) from None

@@ -29,7 +29,7 @@ class SourceFile:
 
     @classmethod
     def open(cls, path: PathLike) -> "SourceFile":
-        name = os.fspath(path)
+        name = os.fspath(path).encode(errors="replace").decode()
         try:
             return cls(name, Path(path).read_bytes(), Path(path).absolute())
         except FileNotFoundError:

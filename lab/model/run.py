@@ -30,7 +30,7 @@ class RunSetup:
     """What made a run, beside its stored inputs."""
 
     engine: str
-    top_k: str  # "8", or "5 to 8" where cases have their own
+    top_k_range: tuple[int, int]  # the least and the most, since cases may have their own
     # Two runs are comparable when these three agree.
     cases_fingerprint: str
     catalog_fingerprint: str
@@ -41,6 +41,12 @@ class RunSetup:
     git_commit: str | None = None
     provider: str | None = None
     model: str | None = None
+    top_k_flag: int | None = None
+    allow_unknown_targets: bool = False
+
+    @property
+    def top_k(self) -> str:
+        return " to ".join(map(str, dict.fromkeys(self.top_k_range)))
 
 
 @dataclass(frozen=True, slots=True)

@@ -48,10 +48,21 @@ class Case:
 
     def fingerprint(self) -> str:
         """Covers what can change an outcome, so not tags. Top-K is compared on its own, since a flag overrides it."""
-        tools = [self.expected_target, sorted(self.acceptable_targets), sorted(self.expected_producers)]
-        checks = sorted(content_hash([a.type, a.tool, a.k, a.details]) for a in self.assertions)
-        settings = [self.llm_target, self.max_rank, self.timeout_sec, self.provided_entities, self.mutation_safety]
-        return content_hash([self.query, self.mode, tools, checks, settings])[:16]
+        facts = {
+            "query": self.query,
+            "mode": self.mode,
+            "target": self.expected_target,
+            "acceptable": sorted(self.acceptable_targets),
+            "producers": sorted(self.expected_producers),
+            "llm_target": self.llm_target,
+            "max_rank": self.max_rank,
+            "timeout": self.timeout_sec,
+            "entities": self.provided_entities,
+            "safety": self.mutation_safety,
+            "assertions": sorted(content_hash([a.type, a.tool, a.k, a.details]) for a in self.assertions),
+        }
+        # Without what is empty, so that a later field leaves stored runs comparable.
+        return content_hash({key: value for key, value in facts.items() if value})[:16]
 
 
 @dataclass(frozen=True, slots=True)

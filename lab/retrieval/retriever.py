@@ -14,6 +14,7 @@ class Retrieval:
     candidates: tuple[Candidate, ...]
     tokens: int
     cut: Cut  # what ended the list
+    runner_up: Candidate | None  # rank 2, candidate or not
     ranking: Ranking
     tools: dict[str, DescribedTool]
 
@@ -37,7 +38,8 @@ class Retriever:
         limits = self.profile.limits
         candidates: list[Candidate] = []
         tokens, cut = 0, Cut.TOP_K
-        for candidate in ranking.top(top_k):
+        best = ranking.top(max(top_k, 2))
+        for candidate in best[:top_k]:
             size = self.tools[candidate.name].tool.tokens
             if limits.min_score is not None and candidate.score < limits.min_score:
                 cut = Cut.SCORE_FLOOR
@@ -47,4 +49,4 @@ class Retriever:
                 break
             candidates.append(candidate)
             tokens += size
-        return Retrieval(tuple(candidates), tokens, cut, ranking, self.tools)
+        return Retrieval(tuple(candidates), tokens, cut, best[1] if best[1:] else None, ranking, self.tools)

@@ -13,7 +13,13 @@ AGREEING_SIGNALS = 3
 _CHANGING_METHODS = ("PUT", "PATCH", "DELETE")
 
 
-def select(candidates: Sequence[Candidate], tools: Mapping[str, DescribedTool], llm_target: str | None) -> Selection:
+def select(
+    candidates: Sequence[Candidate],
+    tools: Mapping[str, DescribedTool],
+    llm_target: str | None,
+    runner_up: Candidate | None = None,
+) -> Selection:
+    """`runner_up` is rank 2 of the whole catalog: a limit that cuts it must not make a near-tie look like a lead."""
     reasons = []
     if llm_target and all(candidate.name != llm_target for candidate in candidates):
         reasons.append(Reason.NOT_IN_CANDIDATES)
@@ -21,8 +27,8 @@ def select(candidates: Sequence[Candidate], tools: Mapping[str, DescribedTool], 
         return Selection(llm_target, (Reason.NO_CANDIDATES, *reasons), llm_target)
 
     first = candidates[0]
-    second = candidates[1] if len(candidates) > 1 else Candidate("", 0.0, {})
-    margin = (first.score - second.score) / first.score
+    second = candidates[1] if len(candidates) > 1 else runner_up or Candidate("", 0.0, {})
+    margin = (first.score - second.score) / abs(first.score) if first.score else 0.0
     is_strong = margin >= OVERRIDE_MARGIN and _signals_agree(first)
     selected = llm_target or first.name
     if not llm_target:

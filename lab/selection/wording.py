@@ -17,6 +17,8 @@ def describe_selection(selection: Selection) -> str:
         return f"The model chose {chosen}{outside}. The selector overrode it with rank 1, {selected}, which {lead}."
     if not selection.ambiguous:
         return f"The model chose {chosen}, which is also rank 1, and the selector kept it."
+    if Reason.TIE in reasons:
+        return f"The model chose {chosen}{outside}. The selector kept it as ambiguous: ranks 1 and 2 tie."
     if selection.margin < OVERRIDE_MARGIN:
         why = f"rank 1 {lead}, and an override needs {OVERRIDE_MARGIN:.0%}"
     else:

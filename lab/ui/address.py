@@ -9,6 +9,8 @@ import streamlit as st
 
 from lab.model.run import Run
 
+NONE = "-"  # a choice of nothing, where no parameter would mean the default
+
 
 class Page(Enum):
     OVERVIEW = ("Overview", "monitoring")

@@ -5,7 +5,7 @@ A test keeps them apart under the three kinds of colour blindness, and visible o
 
 from lab.model.outcome import Miss, Status
 
-NEUTRAL = "#8A94A0"
+NEUTRAL = "#8E959C"
 BLUE, ORANGE, GREEN, RED = "#2270B5", "#E69F00", "#009E73", "#C9480A"
 
 SIGNAL_COLOURS = {
@@ -18,15 +18,15 @@ SIGNAL_COLOURS = {
 }
 
 OUTCOME_COLOURS: dict[str, str] = {
-    Status.PASSED: "#6CC5B0",
-    Miss.NOT_RETRIEVED: "#C2362B",
-    Miss.MODULE_LEAK: "#8A3F8F",
-    Miss.WRONG_RESOURCE: "#2E8B6A",
-    Miss.WRONG_SHAPE: "#79B0FF",
-    Miss.LOW_RANK: "#E5AE1E",
+    Status.PASSED: "#6CCCA6",
+    Miss.NOT_RETRIEVED: "#CE3725",
+    Miss.MODULE_LEAK: "#9B4B98",
+    Miss.WRONG_RESOURCE: "#EA8639",
+    Miss.WRONG_SHAPE: "#8BACF8",
+    Miss.LOW_RANK: "#EFCB4A",
     Miss.SELECTOR_MISMATCH: "#4A5CE0",
-    Miss.PRODUCER_MISSING: "#E8845A",
-    Miss.AUTH_OR_EXECUTE: "#7A5230",
+    Miss.PRODUCER_MISSING: "#F19CD5",
+    Miss.AUTH_OR_EXECUTE: "#73412C",
     Status.ERROR: "#59616B",
     Status.SKIPPED: NEUTRAL,
 }

@@ -11,10 +11,11 @@ from lab.model.profile import NO_PROFILE
 from lab.retrieval.engine import DEFAULT_ENGINE
 from lab.store.database import Store
 from lab.workflows import history
+from lab.workflows.baselines import pin_baseline
 from lab.workflows.bundled import ROOT
 from lab.workflows.running import Experiment, Progress, run_experiment
 
-_PROFILE_NAME = "commerce"
+_PROFILE_NAME = "demo"
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +44,7 @@ def load_demo(store: Store, on_progress: Progress | None = None) -> None:
         experiment = Experiment(suite, catalog, profile, step.engine, step.top_k, step.label, is_demo=True)
         run = run_experiment(store, experiment)
         if step.pin:
-            history.pin_baseline(store, run)
+            pin_baseline(store, run, unless_pinned=True)
         if on_progress:
             on_progress(done, len(missing))
 

@@ -3,23 +3,25 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
+from lab.catalog.naming import ToolNames
 from lab.catalog.profiles import parse_profile, with_overrides
+from lab.catalog.tokens import tokens_after_edit
 from lab.errors import LabError
 from lab.evaluation.case_format import write_case
 from lab.evaluation.suites import parse_suite
-from lab.masking import mask_credentials
+from lab.masking import as_name, mask_credentials
 from lab.model.profile import Profile
-from lab.model.run import InputVersion
+from lab.model.run import InputKind, InputVersion
 from lab.model.suite import Suite
 from lab.model.tool import Catalog
 from lab.store.database import Store
-from lab.workflows.library import save
+from lab.workflows.library import read_shelf, save
 
 EDITABLE_KEYS = ("id", "query", "expected_target", "acceptable_targets", "llm_target", "max_rank", "tags", "critical")
 POSITION = "position"  # ties an edited row to the case that it came from
-_BYTES_PER_TOKEN = 4
 
 
 def editable_rows(suite: Suite) -> list[dict[str, Any]]:
@@ -68,17 +70,29 @@ def save_description(store: Store, catalog: Catalog, name: str, summary: str, de
     position = [tool.name for tool in tools].index(name)
     old = tools[position]
     new = replace(old, summary=mask_credentials(summary.strip()), description=mask_credentials(description.strip()))
-    # The source's schema is not stored, so the estimate moves by the change in the text.
-    growth = round((len(new.text.encode()) - len(old.text.encode())) / _BYTES_PER_TOKEN)
-    tools[position] = replace(new, tokens=max(old.tokens + growth, 1))
+    tools[position] = replace(new, tokens=tokens_after_edit(old, new))
     return save(store, Catalog(catalog.name, tuple(tools)))
 
 
-def save_overrides(store: Store, profile: Profile, tool: str, values: dict[str, Any]) -> InputVersion:
-    return save(store, with_overrides(profile, tool, values))
+def written_as(profile: Profile, catalog: Catalog, tool: str) -> str:
+    """A profile may name a tool by its route."""
+    names = ToolNames(catalog.tools)
+    return next((written for written in profile.tools if names.find(written) == tool), tool)
 
 
-def save_profile_text(store: Store, name: str, text: str) -> InputVersion:
-    if not name.strip():
+def save_overrides(store: Store, profile: Profile, catalog: Catalog, tool: str, values: dict[str, Any]) -> InputVersion:
+    """Without a profile, this starts one that is named after the catalog."""
+    taken = read_shelf(store).names(InputKind.PROFILE)
+    free = (name for n in count(1) if (name := f"{catalog.name} {n}".removesuffix(" 1")) not in taken)
+    named = replace(profile, name=profile.name or next(free))
+    return save(store, with_overrides(named, written_as(profile, catalog, tool), values))
+
+
+def save_profile_text(store: Store, opened: Profile, name: str, text: str) -> InputVersion:
+    """`opened` is what the editor started from. Another name makes a copy."""
+    name = as_name(name)
+    if not name:
         raise LabError("The profile has no name.", "Give it one.")
-    return save(store, parse_profile(mask_credentials(name.strip()), text))
+    if name != opened.name and name in read_shelf(store).names(InputKind.PROFILE):
+        raise LabError(f"There is already a profile called {name!r}.", "Choose it to edit it, or use another name.")
+    return save(store, parse_profile(name, text))

@@ -44,8 +44,7 @@ def suite_history(store: Store, suite: str | None = None) -> SuiteHistory | None
         suites = runs.suites_with_runs(db)
         if not suites:
             return None
-        if suite and suite not in suites:
-            raise LabError(f"No suite called {suite!r} has a run in this store.", did_you_mean(suite, suites))
+        _check_suite(suite or suites[0], suites)
         found = runs.list_runs(db, suite or suites[0])
         pinned = runs.pinned_run_id(db, suite or suites[0])
     return SuiteHistory(sorted(suites), found, next((run for run in found if run.run_id == pinned), None))
@@ -62,6 +61,8 @@ def default_comparison(store: Store) -> list[Run]:
 
 def all_runs(store: Store, suite: str | None = None) -> list[Run]:
     with store.reading() as db:
+        if suite:
+            _check_suite(suite, runs.suites_with_runs(db))
         return runs.list_runs(db, suite)
 
 
@@ -94,18 +95,13 @@ def flipping_cases(store: Store, suite_runs: list[Run], run: Run) -> tuple[list[
         return window, results.flipping_cases(db, [shown.run_id for shown in window], FLIP_CASES)
 
 
-def pin_baseline(store: Store, run: Run) -> None:
-    with store.writing() as db:
-        runs.pin_baseline(db, run)
-
-
-def unpin_baseline(store: Store, suite: str) -> None:
-    with store.writing() as db:
-        runs.unpin_baseline(db, suite)
-
-
 def _case_results(db: Connection, run: Run, case_id: str | None) -> list[CaseResult]:
     if found := results.case_results(db, run.run_id, case_id):
         return found
     near = did_you_mean(case_id or "", (row.id for row in results.case_rows(db, run.run_id)))
     raise LabError(f"The run {run.title} has no case {case_id!r}.", f"{near}Choose one of its cases.")
+
+
+def _check_suite(suite: str, suites: list[str]) -> None:
+    if suite not in suites:
+        raise LabError(f"No suite called {suite!r} has a run in this store.", did_you_mean(suite, suites))

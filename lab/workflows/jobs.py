@@ -26,6 +26,9 @@ class RunJob:
     def cancel(self) -> None:
         self._cancelled.set()
 
+    def wait(self) -> None:
+        self._thread.join()
+
     def _work(self, store: Store, experiment: Experiment) -> None:
         try:
             self.run = run_experiment(store, experiment, self._on_progress)

@@ -9,7 +9,7 @@ from lab.errors import LabError
 from lab.evaluation.binding import bind_suite
 from lab.evaluation.suites import read_suite
 from lab.files.source import SourceFile
-from lab.masking import mask_credentials
+from lab.masking import as_name
 from lab.model.profile import NO_PROFILE, Profile
 from lab.model.run import InputKind, InputVersion, Run
 from lab.model.suite import Suite
@@ -27,6 +27,18 @@ class Shelf:
 
     def names(self, kind: InputKind) -> list[str]:
         return list(self.versions[kind])
+
+    def choices(self, kind: InputKind) -> dict[str, InputVersion]:
+        """A name stands for its latest version, and `name@2` for an earlier one."""
+        return {
+            f"{name}@{version.version}" if position else name: version
+            for name, versions in self.versions[kind].items()
+            for position, version in enumerate(versions)
+        }
+
+    def find(self, kind: InputKind, wanted: str) -> InputVersion | None:
+        numbered = (v for v in self.choices(kind).values() if f"{v.name}@{v.version}" == wanted)
+        return self.latest(kind, wanted) or next(numbered, None)
 
     def latest(self, kind: InputKind, name: str | None) -> InputVersion | None:
         return self.versions[kind][name][0] if name in self.versions[kind] else None
@@ -81,7 +93,7 @@ def save(store: Store, value: Suite | Catalog | Profile) -> InputVersion:
 
 
 def save_as(store: Store, value: Suite | Catalog | Profile, name: str) -> InputVersion:
-    return save(store, replace(value, name=mask_credentials(name)))
+    return save(store, replace(value, name=as_name(name)))
 
 
 @lru_cache(maxsize=3)

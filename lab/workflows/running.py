@@ -10,7 +10,7 @@ from lab.evaluation.binding import bind_suite
 from lab.evaluation.metrics import measure
 from lab.evaluation.notices import profile_notices
 from lab.evaluation.runner import run_case, top_k_for
-from lab.masking import mask_credentials
+from lab.masking import as_name
 from lab.model.hashing import content_hash
 from lab.model.profile import NO_PROFILE, Profile
 from lab.model.run import Run, RunSetup
@@ -60,7 +60,7 @@ def run_experiment(store: Store, experiment: Experiment, on_progress: Progress |
         results=results,
         metrics=measure(results),
         warnings=(*catalog.warnings, *suite.warnings, *notices),
-        label=mask_credentials((experiment.label or "").strip()) or None,
+        label=as_name(experiment.label or "") or None,
         is_demo=experiment.is_demo,
     )
     return add_run(store, finished)
@@ -85,10 +85,9 @@ def git_commit(*folders: Path) -> str | None:
 
 def _setup(experiment: Experiment, bound: Suite, retriever: Retriever) -> RunSetup:
     top_ks = {case.id: top_k_for(case, experiment.top_k) for case in bound.cases}
-    least, most = min(top_ks.values()), max(top_ks.values())
     return RunSetup(
         engine=experiment.engine,
-        top_k=str(least) if least == most else f"{least} to {most}",
+        top_k_range=(min(top_ks.values()), max(top_ks.values())),
         cases_fingerprint=bound.fingerprint,
         catalog_fingerprint=experiment.catalog.fingerprint,
         top_k_fingerprint=content_hash(top_ks),
@@ -96,4 +95,6 @@ def _setup(experiment: Experiment, bound: Suite, retriever: Retriever) -> RunSet
         token_method=TOKEN_METHOD,
         lab_version=__version__,
         git_commit=experiment.git_commit,
+        top_k_flag=experiment.top_k,
+        allow_unknown_targets=experiment.allow_unknown_targets,
     )

@@ -13,7 +13,7 @@ from lab.model.tool import UNKNOWN
 from lab.selection.wording import describe_selection
 from lab.store.database import Store
 from lab.ui import markup, tables
-from lab.ui.address import Page
+from lab.ui.address import NONE, Page
 from lab.ui.charts.breakdown import Bar
 from lab.ui.views import evidence, shared
 from lab.workflows import history
@@ -42,7 +42,8 @@ def show(run: Run, case_id: str, neighbours: list[str]) -> None:
         _head_to_head(result)
         selector_card(result.evidence.selection)
         reading_card(result.evidence.reading)
-    inputs = {"suite": run.suite.name, "catalog": run.catalog.name, "profile": run.profile.name if run.profile else "-"}
+    used = {"catalog": run.catalog, "profile": run.profile}
+    inputs = {"suite": run.suite.name} | {kind: f"{v.name}@{v.version}" if v else NONE for kind, v in used.items()}
     with st.container(horizontal=True):
         Page.INPUTS.link("Try this query", tab="try", query=case.query, engine=run.setup.engine, **inputs)
         if result.evidence.expected:

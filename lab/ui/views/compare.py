@@ -1,11 +1,9 @@
 """Two to four runs side by side."""
 
-from collections.abc import Sequence
-
 import streamlit as st
 
 from lab.errors import LabError
-from lab.evaluation.comparison import CasePair, Comparison, Move, RunComparison
+from lab.evaluation.comparison import CasePair, Comparison, RunComparison
 from lab.evaluation.metrics import Group, Metric, change, worth_showing
 from lab.model.run import Run
 from lab.store.database import Store
@@ -15,16 +13,9 @@ from lab.ui.charts import outcomes
 from lab.ui.charts.base import draw
 from lab.ui.views import lanes, shared, welcome
 from lab.workflows import comparing, history
+from lab.workflows.case_list import CHANGE_FILTERS, default_change_filter, filter_changes
 
 MOST_RUNS = 4
-
-_FILTERS = {
-    "outcome": ("Fixed or broken", lambda pair: pair.is_fixed or pair.is_broken),
-    "broken": ("Broken", lambda pair: pair.is_broken),
-    "fixed": ("Fixed", lambda pair: pair.is_fixed),
-    "first": ("Gained or lost rank 1", lambda pair: pair.before.hit(1) != pair.after.hit(1)),
-    "moved": ("Any change", lambda pair: pair.move is not Move.SAME),
-}
 
 
 def show() -> None:
@@ -130,25 +121,20 @@ def _metric_row(metric: Metric, comparison: Comparison) -> list[object]:
 
 
 def _filter_key(compared: RunComparison) -> str:
-    return (
-        address.read("show")
-        if address.read("show") in _FILTERS
-        else "outcome"
-        if compared.fixed or compared.broken
-        else "moved"
-    )
+    return address.read("show") if address.read("show") in CHANGE_FILTERS else default_change_filter(compared)
 
 
 def _filtered(compared: RunComparison) -> list[CasePair]:
-    pairs = filter(_FILTERS[_filter_key(compared)][1], compared.cases)
-    return sorted(pairs, key=lambda pair: list(Move).index(pair.move))
+    return filter_changes(compared, _filter_key(compared))
 
 
 def _changed_cases(compared: RunComparison) -> None:
     card = st.card("Changed cases", caption=f"{compared.summary} Click a case to open it in two lanes.")
-    counts = {key: sum(map(test, compared.cases)) for key, (_, test) in _FILTERS.items()}
+    counts = {key: sum(map(test, compared.cases)) for key, (_, test) in CHANGE_FILTERS.items()}
     with card:
-        shared.filter_pills({key: label for key, (label, _) in _FILTERS.items()}, counts, "show", _filter_key(compared))
+        shared.filter_pills(
+            {key: label for key, (label, _) in CHANGE_FILTERS.items()}, counts, "show", _filter_key(compared)
+        )
     pairs = _filtered(compared)
     if not pairs:
         card.write("No case changed in this way.")
@@ -185,7 +171,7 @@ def _ranks_and_tags(compared: RunComparison) -> None:
         with st.card("How the expected tool's rank moved", caption=note):
             draw(outcomes.rank_moves(compared.cases), "rank-moves", "Cases by the expected tool's rank before and now")
         card = st.card("Results by tag", caption="Top-1 in the baseline and now")
-        if rows := [_tag_row(tag, pairs) for tag, pairs in compared.by_tag().items()]:
+        if rows := [_tag_row(tag, own) for tag, own in compared.by_tag().items()]:
             share = st.column_config.NumberColumn(format="%.0f%%", width=62)
             columns = dict.fromkeys(rows[0]) | {"Before": share, "Now": share}
             tables.grid("tags", rows, card, columns=columns, most_rows=8)
@@ -193,12 +179,7 @@ def _ranks_and_tags(compared: RunComparison) -> None:
             card.write("No case has a tag. Add tags in the suite to see results by area.")
 
 
-def _tag_row(tag: str, pairs: Sequence[CasePair]) -> dict[str, object]:
-    return {
-        "Tag": tag,
-        "Cases": len(pairs),
-        "Before": round(100 * sum(pair.before.hit(1) for pair in pairs) / len(pairs), 1),
-        "Now": round(100 * sum(pair.after.hit(1) for pair in pairs) / len(pairs), 1),
-        "Fixed": sum(pair.is_fixed for pair in pairs),
-        "Broken": sum(pair.is_broken for pair in pairs),
-    }
+def _tag_row(tag: str, compared: RunComparison) -> dict[str, object]:
+    before, now = (round(100 * rate, 1) for rate in compared.top1_hit_rates)
+    changed = {"Fixed": len(compared.fixed), "Broken": len(compared.broken)}
+    return {"Tag": tag, "Cases": len(compared.cases), "Before": before, "Now": now} | changed

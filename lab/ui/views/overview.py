@@ -15,6 +15,7 @@ from lab.ui.charts import trends
 from lab.ui.charts.base import draw
 from lab.ui.views import shared, welcome
 from lab.ui.views.compare import MOST_RUNS
+from lab.workflows import baselines
 from lab.workflows import history as workflows
 from lab.workflows.history import SuiteHistory
 
@@ -31,6 +32,7 @@ def show() -> None:
     if history is None:
         welcome.show()
         return
+    address.write(suite=history.latest.suite.name)  # or a colleague's run would turn the page to its suite
     _toolbar(history)
     _headline(history)
     _trends(history)
@@ -43,9 +45,9 @@ def _toolbar(history: SuiteHistory) -> None:
 
     def pin(run_id: str | None) -> None:
         if run_id:
-            workflows.pin_baseline(Store(), by_id[run_id])
+            baselines.pin_baseline(Store(), by_id[run_id])
         else:
-            workflows.unpin_baseline(Store(), suite)
+            baselines.unpin_baseline(Store(), suite)
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title("Overview", width="stretch", anchor=False)
@@ -106,7 +108,7 @@ def _trends(history: SuiteHistory) -> None:
         ):
             with st.card(title, caption=note):
                 if figure:
-                    draw(figure, f"trend-{title.lower()}", f"{title} across runs")
+                    draw(figure, f"trend-{title.lower().replace(' ', '-')}", f"{title} across runs")
                 else:
                     markup.success("No run has had a miss.")
 

@@ -15,10 +15,9 @@ def run_names(runs: Sequence[Run]) -> dict[str, str]:
     return {run.run_id: f"{run.title} · {run.suite.name}" if several else run.title for run in reversed(runs)}
 
 
-def describe_run(run: Run, lead: str = "") -> None:
+def describe_run(run: Run) -> None:
     setup = run.setup
     markup.caption(
-        lead,
         f"engine {setup.engine}",
         f"profile {run.profile.title}" if run.profile else "no profile",
         f"catalog {run.catalog.title}",
@@ -26,6 +25,7 @@ def describe_run(run: Run, lead: str = "") -> None:
         f"Top-K {setup.top_k}",
         f"{run.created_at:%Y-%m-%d %H:%M} UTC",
         run.run_id,
+        run.is_demo and "demo data",
     )
 
 

@@ -10,10 +10,9 @@ from lab.retrieval.engine import DEFAULT_ENGINE, ENGINES
 from lab.retrieval.retriever import Retriever
 from lab.store.database import Store
 from lab.ui import address, markup
+from lab.ui.address import NONE
 from lab.workflows import library
 from lab.workflows.library import Shelf
-
-NO_PROFILE = "-"
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +34,7 @@ def read_bench(store: Store) -> Bench:
     suite = _chosen(shelf, InputKind.SUITE, next(reversed(shelf.last_runs), None))
     last = shelf.last_runs.get(suite.name) if suite else None
     catalog = _chosen(shelf, InputKind.CATALOG, last.catalog.name if last else None)
-    usual = last.profile.name if last and last.profile and catalog and catalog.name == last.catalog.name else NO_PROFILE
+    usual = last.profile.name if last and last.profile and catalog and catalog.name == last.catalog.name else NONE
     engine = address.read("engine") or DEFAULT_ENGINE
     if engine not in ENGINES:
         raise LabError(f"There is no engine {engine!r}.", choose_from(engine, ENGINES))
@@ -43,11 +42,14 @@ def read_bench(store: Store) -> Bench:
 
 
 def _chosen(shelf: Shelf, kind: InputKind, usual: str | None) -> InputVersion | None:
-    names = shelf.names(kind)
-    name = address.read(kind) or usual or next(iter(names), NO_PROFILE)
-    if name != NO_PROFILE and name not in names:
-        raise LabError(f"The store has no {kind} called {name!r}.", did_you_mean(name, names) or "Upload it first.")
-    return shelf.latest(kind, name)
+    choices = shelf.choices(kind)
+    wanted = address.read(kind) or usual or next(iter(choices), "")
+    address.write(**{kind.value: wanted})  # or a colleague's run would turn the page to other inputs
+    if wanted in ("", NONE):
+        return None
+    if found := shelf.find(kind, wanted):
+        return found
+    raise LabError(f"The store has no {kind} called {wanted!r}.", did_you_mean(wanted, choices) or "Upload it first.")
 
 
 def announce(saved: InputVersion, detail: str = "", warnings: tuple[str, ...] = ()) -> None:

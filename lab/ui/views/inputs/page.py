@@ -6,8 +6,9 @@ from lab.model.run import InputKind
 from lab.retrieval.engine import ENGINES
 from lab.store.database import Store
 from lab.ui import address, markup
+from lab.ui.address import NONE
 from lab.ui.views.inputs import catalog, profile, run, suite, trial, upload
-from lab.ui.views.inputs.bench import NO_PROFILE, Bench, read_bench, show_announcement
+from lab.ui.views.inputs.bench import Bench, read_bench, show_announcement
 
 _TABS = {
     "suite": ("Suite", suite.show),
@@ -53,10 +54,11 @@ def _turn_to(tab: str) -> None:
 def _choices(bench: Bench) -> None:
     *columns, engine = st.columns(4)
     for column, kind, chosen in zip(columns, InputKind, (bench.suite, bench.catalog, bench.profile), strict=True):
-        titles = {name: versions[0].title for name, versions in bench.shelf.versions[kind].items()}
+        choices = bench.shelf.choices(kind)
+        titles = {key: version.title + " (earlier)" * (key != version.name) for key, version in choices.items()}
         if kind is InputKind.PROFILE or chosen is None:
-            titles = {NO_PROFILE: f"No {kind}"} | titles
+            titles = {NONE: f"No {kind}"} | titles
         clears = ("catalog", "profile", "tool") if kind is InputKind.SUITE else ("tool",) * (kind is InputKind.CATALOG)
-        binding = address.bound(kind, chosen.name if chosen else NO_PROFILE, clears=clears)
+        binding = address.bound(kind, next((key for key in choices if choices[key] == chosen), NONE), clears=clears)
         column.selectbox(kind.title(), list(titles), format_func=titles.__getitem__, **binding)
     engine.selectbox("Engine", list(ENGINES), **address.bound("engine", bench.engine))

@@ -52,7 +52,7 @@ def show(bench: Bench) -> None:
             )
             if st.form_submit_button("Save the profile", type="primary"):
                 try:
-                    announce(editing.save_profile_text(bench.store, name, text))
+                    announce(editing.save_profile_text(bench.store, profile, name, text))
                 except LabError as error:
                     markup.error(error)
         rows = [

@@ -1,12 +1,9 @@
 """One tool: what its source says, what the lab derived, and the forms that correct either."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from lab.errors import LabError
 from lab.model.profile import ToolOverride
-from lab.model.run import InputKind
 from lab.model.tool import Action, Catalog, DescribedTool, Shape, Tool
 from lab.ui import address, markup, tables
 from lab.ui.views import shared
@@ -35,7 +32,7 @@ def show(bench: Bench, catalog: Catalog, described: DescribedTool) -> None:
             "Description", caption="Saving makes a new version of the catalog. Its source file is not changed."
         ):
             _description_form(bench, catalog, tool)
-        with st.card("Overrides", caption="Saving makes a new version of the profile. Empty fields stay derived."):
+        with st.card("Overrides", caption="Saved in the chosen profile, or else a new one. Empty fields stay derived."):
             _override_form(bench, catalog, tool)
 
 
@@ -59,9 +56,8 @@ def _description_form(bench: Bench, catalog: Catalog, tool: Tool) -> None:
 
 
 def _override_form(bench: Bench, catalog: Catalog, tool: Tool) -> None:
-    profile = library.load_profile(bench.store, bench.profile or bench.shelf.latest(InputKind.PROFILE, catalog.name))
-    written = next((name for name in profile.tools if name in (tool.name, tool.route)), tool.name)
-    old = profile.tools.get(written, ToolOverride())
+    profile = library.load_profile(bench.store, bench.profile)
+    old = profile.tools.get(editing.written_as(profile, catalog, tool.name), ToolOverride())
     with st.form(f"overrides-{tool.fingerprint()}-{hash(old)}", border=False):
         left, right = st.columns(2)
         actions, shapes = [action.value for action in Action], [shape.value for shape in Shape]
@@ -80,10 +76,6 @@ def _override_form(bench: Bench, catalog: Catalog, tool: Tool) -> None:
         }
         if st.form_submit_button("Save the overrides"):
             try:
-                announce(
-                    editing.save_overrides(
-                        bench.store, replace(profile, name=profile.name or catalog.name), written, values
-                    )
-                )
+                announce(editing.save_overrides(bench.store, profile, catalog, tool.name, values))
             except LabError as error:
                 markup.error(error)

@@ -1,0 +1,87 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from lab.store.database import Store
+from lab.workflows.demo import load_demo
+from tests.builders import shop_spec
+
+
+@pytest.fixture(autouse=True)
+def _own_store(tmp_path, monkeypatch):
+    """No test may touch the developer's history."""
+    monkeypatch.setenv("TOOLLAB_STORE", str(tmp_path / "lab.duckdb"))
+
+
+@pytest.fixture
+def store():
+    return Store()
+
+
+@pytest.fixture(scope="session")
+def demo_store(tmp_path_factory):
+    """Shared, so only for reading."""
+    demo = Store(tmp_path_factory.mktemp("demo") / "lab.duckdb")
+    load_demo(demo)
+    return demo
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes text as it is, a list as JSON Lines, and anything else as JSON."""
+
+    def write_file(name, content):
+        if not isinstance(content, str):
+            content = "\n".join(map(json.dumps, content if isinstance(content, list) else [content]))
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(content, encoding="utf-8")
+        return path
+
+    return write_file
+
+
+@pytest.fixture
+def shop(write):
+    return write("shop.json", shop_spec())
+
+
+@pytest.fixture
+def cases(write):
+    """Two that pass, and one that needs an alias."""
+    return write(
+        "daily.jsonl",
+        [
+            {"id": "order", "query": "show order 7", "expected_target": "getOrder", "tags": ["sales"]},
+            {"id": "count", "query": "how many orders", "expected_target": "countOrders", "tags": ["sales"]},
+            {"id": "parcels", "query": "list parcels", "expected_target": "searchShipments", "tags": ["logistics"]},
+        ],
+    )
+
+
+@pytest.fixture
+def aliases(write):
+    return write("aliases.toml", '[resource_aliases]\nparcel = "shipment"\n')
+
+
+@pytest.fixture
+def toollab(tmp_path):
+    """The real command, in a process of its own."""
+
+    def call(*arguments, status=0, **options):
+        command = [sys.executable, "-m", "lab", *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", cwd=tmp_path, timeout=120, **options)
+        assert done.returncode == status, done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    return call
+
+
+def require(is_present, what):
+    """Skips with a reason on a user's machine. In CI nothing may skip."""
+    if not is_present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")

@@ -1,0 +1,83 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lab.model.ranking import Candidate
+from lab.selection.selector import select
+from lab.selection.wording import describe_selection
+from tests.builders import retriever_of, seeded, shop_spec
+
+TOOLS = retriever_of(shop_spec()).tools
+
+
+def candidate(name, score, signals=3):
+    return Candidate(name, score, dict.fromkeys(["seed", "action_match", "resource_match"][:signals], score / signals))
+
+
+def decide(*candidates, llm=None):
+    selection = select(candidates, TOOLS, llm)
+    return selection.selected_target, set(selection.reason_codes)
+
+
+def test_without_a_model_it_takes_rank_one():
+    assert decide(candidate("getOrder", 1), candidate("getInvoice", 0.9)) == ("getOrder", {"selected_by_rank"})
+    assert decide(candidate("getOrder", 1), candidate("getInvoice", 0.3)) == (
+        "getOrder",
+        {"selected_by_strong_evidence"},
+    )
+
+
+def test_a_tie_is_ambiguous():
+    _, reasons = decide(candidate("getInvoice", 1), candidate("getOrder", 1))
+    assert reasons == {"selected_by_rank", "candidate_tie", "ambiguous_target"}
+
+
+def test_no_candidates_select_nothing_but_leave_a_models_choice():
+    assert decide() == (None, {"no_candidates"})
+    assert decide(llm="getOrder") == ("getOrder", {"no_candidates", "llm_target_not_in_candidates"})
+
+
+def test_strong_evidence_overrides_the_model():
+    selection = select([candidate("getOrder", 1.2), candidate("getInvoice", 0.6)], TOOLS, "getInvoice")
+    assert (selection.selected_target, selection.overrode_llm, selection.ambiguous) == ("getOrder", True, False)
+    assert selection.margin == pytest.approx(0.5)
+    assert sum(selection.rank_signals.values()) == pytest.approx(0.6)
+    assert "overrode it with rank 1, getOrder" in describe_selection(selection)
+
+
+@pytest.mark.parametrize("first", [candidate("getOrder", 1.0), candidate("getOrder", 9.0, signals=1)])
+def test_a_narrow_lead_or_a_lone_signal_keeps_the_models_choice(first):
+    outcome = decide(first, candidate("getInvoice", 0.9), llm="getInvoice")
+    assert outcome == ("getInvoice", {"llm_target_preserved", "ambiguous_target"})
+
+
+def test_a_choice_outside_the_candidates_is_reported():
+    selected, reasons = decide(candidate("getOrder", 1), llm="madeUp")
+    assert selected == "getOrder"
+    assert {"llm_target_not_in_candidates", "llm_target_overridden"} <= reasons
+
+
+@pytest.mark.parametrize(
+    ("first", "chosen", "selected"),
+    [
+        ("deleteOrder", "getOrder", "getOrder"),
+        ("updateOrder", "getOrder", "getOrder"),
+        ("deleteOrder", "updateOrder", "updateOrder"),
+        ("cancelOrder", "madeUp", "madeUp"),
+        ("cancelOrder", "updateOrder", "cancelOrder"),
+        ("getOrder", "deleteOrder", "getOrder"),
+    ],
+)
+def test_an_override_never_leads_to_a_riskier_tool(first, chosen, selected):
+    assert decide(candidate(first, 5), candidate("getInvoice", 0.1), llm=chosen)[0] == selected
+
+
+@seeded
+@given(st.dictionaries(st.sampled_from(list(TOOLS)), st.floats(0.01, 5)), st.sampled_from(list(TOOLS)))
+def test_a_read_stays_a_read(scores, chosen):
+    ranked = [candidate(name, scores[name]) for name in sorted(scores, key=scores.get, reverse=True)]
+    selection = select(ranked, TOOLS, chosen)
+    assert selection.overrode_llm == (selection.selected_target != chosen)
+    assert describe_selection(selection)
+    if TOOLS[chosen].tool.method == "GET":
+        assert TOOLS[selection.selected_target].tool.method == "GET"

@@ -1,0 +1,88 @@
+"""Serves the dashboard, and does in a browser what a user would."""
+
+import csv
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+_GRID_ROW = 33
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def listening(command, port, **options):
+    process = subprocess.Popen(command, **options)
+    try:
+        while True:
+            assert process.poll() is None, "the server ended"
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            time.sleep(0.1)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        process.kill()
+        process.wait()
+
+
+def serving(store, *flags, **options):
+    port = free_port()
+    command = [sys.executable, "-m", "lab", "serve", "--store", store.path, "--port", str(port), *flags]
+    return listening(command, port, cwd=store.path.parent, **options)
+
+
+def settle(page):
+    """Until the script has run and nothing stale is left on the page."""
+    expect(page.get_by_test_id("stElementContainer").first).to_be_attached()
+    for _ in range(2):
+        page.wait_for_timeout(300)
+        expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    expect(page.get_by_test_id("stException")).to_have_count(0)
+
+
+def visit(page, url):
+    page.goto(url)
+    settle(page)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).click()
+    settle(page)
+
+
+def click_row(page, row, x=200, grid=0):
+    """A data grid is a canvas, so it is clicked by position."""
+    page.get_by_test_id("stDataFrame").nth(grid).click(position={"x": x, "y": _GRID_ROW * (row + 1.5)})
+    settle(page)
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option).click()
+    settle(page)
+
+
+def download(page, key):
+    with page.expect_download() as started:
+        page.locator(f".st-key-{key} button").click()
+    return Path(started.value.path()).read_text(encoding="utf-8-sig")
+
+
+def download_table(page, name):
+    return list(csv.DictReader(download(page, f"csv-{name}").splitlines(keepends=True)))
+
+
+def plotted(page, key):
+    """What a chart really draws, by the name of each trace."""
+    chart = page.locator(f".st-key-{key} .js-plotly-plot")
+    expect(chart.locator(".main-svg").first).to_be_visible()
+    return {trace["name"]: trace for trace in chart.evaluate("chart => chart.data") if trace.get("name")}

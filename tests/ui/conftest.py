@@ -1,0 +1,37 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.conftest import require
+from tests.ui.browsing import serving
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    require(chromium, "chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def page(browser):
+    context = browser.new_context(viewport={"width": 1440, "height": 2400})
+    yield context.new_page()
+    context.close()
+
+
+@pytest.fixture(scope="session")
+def demo_url(browser, demo_store):  # noqa: ARG001 - without a browser, no server is needed
+    with serving(demo_store) as url:
+        yield url
+
+
+@pytest.fixture
+def url(browser, store):  # noqa: ARG001
+    """A dashboard on this test's own store."""
+    with serving(store) as address:
+        yield address

@@ -1,0 +1,67 @@
+import math
+
+import pytest
+
+import lab
+from lab.catalog.reader import read_catalog
+from lab.evaluation.suites import read_suite
+from lab.files.source import SourceFile
+from lab.model.suite import Suite
+from lab.retrieval.retriever import Retriever
+from lab.workflows import editing, library
+from lab.workflows.jobs import RunJob
+from lab.workflows.running import Experiment
+from tests.builders import ranked, source
+
+RICH = {"id": "a", "query": "q", "expected_target": "t", "tags": ["x, y"], "top_k": 3, "provided_entities": {"n": 1}}
+
+
+@pytest.fixture
+def suite():
+    return read_suite(source([RICH, {"id": "b", "query": "gone", "expected_target": "t"}]))
+
+
+def test_editing_a_cell_keeps_what_the_table_does_not_show(store, suite):
+    kept, _deleted = editing.editable_rows(suite)
+    blank = dict.fromkeys(kept) | {"position": math.nan, "max_rank": 1.0}
+    rows = [kept | {"query": "edited"}, blank | {"query": "new", "expected_target": "t"}, blank]
+    saved, _ = editing.save_rows(store, suite, rows)
+    first, added = library.load_suite(store, saved).cases
+    assert (first.query, first.tags, first.top_k, first.provided_entities) == ("edited", ("x, y",), 3, {"n": 1})
+    assert added.query == "new"
+
+
+def test_a_bad_edit_names_its_row_and_saves_nothing(store, suite):
+    first, second = editing.editable_rows(suite)
+    with pytest.raises(lab.LabError, match="row 2: The case id 'a' is a duplicate"):
+        editing.save_rows(store, suite, [first, second | {"id": "a"}])
+    assert library.read_shelf(store).names("suite") == []
+
+
+def test_a_kept_query_starts_a_suite_and_is_not_kept_twice(store):
+    saved, grown = editing.keep_case(store, Suite("new", ()), "late parcels", "searchShipments", "a, b")
+    assert (saved.title, grown.cases[0].tags) == ("new v1", ("a", "b"))
+    with pytest.raises(lab.LabError, match="already has this case"):
+        editing.keep_case(store, grown, "late parcels", "searchShipments")
+
+
+def test_an_edited_description_is_ranked(store, shop):
+    catalog = read_catalog([SourceFile.open(shop)])
+    saved = editing.save_description(store, catalog, "searchShipments", "Search parcels", "")
+    assert ranked(Retriever(library.load_catalog(store, saved)), "parcels") == ["searchShipments"]
+
+
+def test_running_an_old_file_again_does_not_undo_a_later_edit(store, shop, cases):
+    run = lab.run_suite(cases, shop)
+    edited, _ = editing.keep_case(store, library.load_suite(store, run.suite), "new", "getOrder")
+    lab.run_suite(cases, shop)
+    assert library.read_shelf(store).latest("suite", "daily") == edited
+
+
+def test_a_cancelled_job_stores_nothing(store, shop, write):
+    many = write("many.jsonl", [{"query": f"order {n}", "expected_target": "getOrder"} for n in range(3000)])
+    job = RunJob(store, Experiment(read_suite(SourceFile.open(many)), read_catalog([SourceFile.open(shop)])))
+    job.cancel()
+    job.wait()
+    assert "cancelled" in str(job.error)
+    assert lab.list_runs() == []
