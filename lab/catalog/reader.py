@@ -1,7 +1,6 @@
 """Builds one catalog from one or more files."""
 
 import posixpath
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePath
@@ -12,11 +11,13 @@ from lab.catalog.naming import name_across_sources, name_within_source
 from lab.catalog.openapi import is_openapi, read_openapi
 from lab.catalog.references import References, referring_nodes
 from lab.catalog.tool_lists import read_tool_list
+from lab.catalog.values import as_dict, as_prose
 from lab.errors import LabError
 from lab.files.documents import read_documents
-from lab.files.source import SourceFile
+from lab.files.source import SourceFile, says_nothing
 from lab.masking import mask_credentials
 from lab.model.tool import Catalog, Tool
+from lab.text import split_words
 
 
 def read_catalog(files: Sequence[SourceFile], name: str | None = None) -> Catalog:
@@ -29,7 +30,7 @@ def read_catalog(files: Sequence[SourceFile], name: str | None = None) -> Catalo
     sources = whole or list(documents)
     warnings: list[str] = []
     tools: list[Tool] = []
-    titles = _source_titles(sources)
+    titles = _source_titles(sources, [_own_title(file, documents[file][0]) for file in sources])
     for file, title in zip(sources, titles, strict=True):
         warnings += file.encoding_warnings()
         found = _read_source(file, documents[file], uploads, warnings)
@@ -62,8 +63,15 @@ def _referenced_names(uploaded: list[Any]) -> set[str]:
     return {posixpath.basename(unquote(node["$ref"].partition("#")[0])) for node in referring_nodes(uploaded)}
 
 
-def _source_titles(files: list[SourceFile]) -> list[str]:
+def _own_title(file: SourceFile, document: Any) -> str:
+    """An upload has no folder to be named after, but a spec has a title."""
+    declared = as_prose(as_dict(as_dict(document).get("info")).get("title"))
+    return "-".join(split_words(declared)[:4]) or file.title if says_nothing(file.title) else file.title
+
+
+def _source_titles(files: list[SourceFile], own: list[str]) -> list[str]:
     """Files with one stem are told apart by their folder, and failing that by a number."""
-    uses = Counter(file.title for file in files)
-    titles = [f"{f.path.parent.name}-{f.title}" if uses[f.title] > 1 and f.path else f.title for f in files]
+    titles = [
+        f"{f.path.parent.name}-{t}" if own.count(t) > 1 and f.path else t for f, t in zip(files, own, strict=True)
+    ]
     return [f"{t}-{titles[: i + 1].count(t)}" if titles.count(t) > 1 else t for i, t in enumerate(titles)]

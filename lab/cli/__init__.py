@@ -5,14 +5,18 @@ import sys
 from lab.errors import LabError
 
 BAD_INPUT = 2
+INTERRUPTED = 130
 
 
 def main() -> None:
-    from lab.cli.commands import app
-    from lab.cli.output import tell
-
     try:
+        from lab.cli.commands import app
+
         app(prog_name="toollab")
     except LabError as error:
+        from lab.cli.output import tell
+
         tell("Error", str(error))
         sys.exit(BAD_INPUT)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)

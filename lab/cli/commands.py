@@ -94,7 +94,7 @@ def run(
     """Run a suite and store the run."""
     from lab.cli import documents, output, tables
 
-    with output.progress("Running cases") as on_progress:
+    with output.progress_of_run() as on_progress:
         stored = lab.run_suite(
             suite,
             catalogs,

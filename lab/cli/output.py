@@ -2,6 +2,7 @@
 
 import json
 import re
+import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -48,6 +49,23 @@ def progress(label: str) -> Iterator[Callable[[int, int], None]]:
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+@contextmanager
+def progress_of_run() -> Iterator[Callable[[int, int], None]]:
+    """After the last case Ctrl-C is ignored, so that the user always knows whether the run was stored."""
+    try:
+        with progress("Running cases") as show_progress:
+
+            def on_progress(done: int, total: int) -> None:
+                show_progress(done, total)
+                if done == total:
+                    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+            yield on_progress
+    except KeyboardInterrupt:
+        tell("Interrupted", "Nothing of this run was stored.")
+        raise
 
 
 def _console(*, stderr: bool = False) -> Console:

@@ -18,7 +18,7 @@ from lab.text import counted
 from lab.workflows.inspecting import CatalogReport
 from lab.workflows.searching import SearchResult
 
-_LISTED_METRICS = ("query_count", "top1_hit_rate", "topk_hit_rate")
+_LISTED_METRICS = ("top1_hit_rate", "topk_hit_rate")
 _MOST_ROWS = 40
 
 
@@ -59,10 +59,16 @@ def runs(stored: list[Run]) -> Group:
         return Group(plain("No runs yet. Make one with: toollab run SUITE --catalog FILE"))
     metrics = [METRICS[key] for key in _LISTED_METRICS]
     rows = (
-        (r.run_id, r.label or "", r.suite.name, r.setup.engine, *(m.format(r.metrics.get(m.key)) for m in metrics))
+        (
+            r.run_id,
+            r.suite.name,
+            r.title,
+            f"{r.created_at:%m-%d %H:%M}",
+            *(m.format(r.metrics.get(m.key)) for m in metrics),
+        )
         for r in stored
     )
-    return Group(_table(("Run", "Label", "Suite", "Engine", *(f">{metric.label}" for metric in metrics)), rows))
+    return Group(_table(("Id", "Suite", "Run", "UTC", *(f">{metric.label}" for metric in metrics)), rows))
 
 
 def report(shown: RunReport) -> Group:

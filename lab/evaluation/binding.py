@@ -20,9 +20,17 @@ def bind_suite(suite: Suite, catalog: Catalog, *, allow_unknown_targets: bool = 
 
     def problem(case: Case, key: str, tool: str) -> str:
         text = f"The {key} {tool!r} is not in the catalog {catalog.name!r}."
-        return describe(text, names.suggest(tool), where=f"{origin}, case {case.id!r}")
+        return describe(
+            text,
+            names.suggest(tool),
+            where=", ".join(filter(None, [origin, suite.places.get(case.id), f"case {case.id!r}"])),
+        )
 
     refused = [entry for entry in unknown if entry[1] == "expected_target"]
+    if len(refused) == len(suite.cases) > _NAMED_IN_FULL and not allow_unknown_targets:
+        targets = some_of(list(dict.fromkeys(tool for *_, tool in refused)), 3)
+        problem_of_all = f"The catalog {catalog.name!r} has none of the expected targets ({targets})."
+        raise LabError(problem_of_all, "Choose the catalog that the suite was written for.", where=origin)
     if refused and not allow_unknown_targets:
         lines = [problem(*entry) for entry in refused[:_NAMED_IN_FULL]]
         if rest := refused[_NAMED_IN_FULL:]:

@@ -8,6 +8,7 @@ from lab.model.tool import UNKNOWN, Action
 from lab.text import some_of
 
 _SHAPE_WORDS = {"list": "a list", "single": "one item", "count": "a count", "mutation": "a change"}
+_DOES = {"list": "returns a list", "single": "returns one item", "count": "counts", "mutation": "changes data"}
 
 
 def not_retrieved(evidence: Evidence, top_k: int, limits: Limits, *, is_tunable: bool) -> tuple[str, str]:
@@ -32,10 +33,9 @@ def outranked(category: Miss, target: Explanation, winner: Explanation) -> str:
     contrast = {
         Miss.MODULE_LEAK: f" is in the module {_quoted(theirs.path_module)}, not {_quoted(ours.path_module)}, and",
         Miss.WRONG_RESOURCE: f" works on {_quoted(theirs.primary_resource)}, not {_quoted(ours.primary_resource)}, and",
-        Miss.WRONG_SHAPE: f" gives {_SHAPE_WORDS.get(theirs.result_shape)}, "
-        f"not {_SHAPE_WORDS.get(ours.result_shape)}, and",
+        Miss.WRONG_SHAPE: f" {_DOES.get(theirs.result_shape)} where the target {_DOES.get(ours.result_shape)}, and",
     }.get(category, "")
-    return f"{target.name} ranks {target.rank} behind {winner.name}, which{contrast} {_lead(winner, target)}."
+    return f"{target.name} is at rank {target.rank}; the winner, {winner.name},{contrast} {_lead(winner, target)}."
 
 
 def advice(
@@ -46,13 +46,16 @@ def advice(
         return f"The name and description of {target.name}: this engine matches plain words only."
     ours = target.metadata
     action = Action(reading.action or UNKNOWN)
-    if reading.unknown_words and (category is Miss.NOT_RETRIEVED or not target.score_breakdown[RESOURCE_MATCH.key]):
-        words = some_of([_quoted(word) for word in reading.unknown_words], 4)
-        meaning = "" if ours.primary_resource == UNKNOWN else f", such as one for {_quoted(ours.primary_resource)}"
-        return f"An alias{meaning}. No tool of the catalog uses {words}."
+    unknown = some_of([_quoted(word) for word in reading.unknown_words], 4)
+    lacking = f" No tool of the catalog uses {unknown}." if unknown else ""
+    if ours.primary_resource != UNKNOWN and not target.score_breakdown[RESOURCE_MATCH.key]:
+        resource = _quoted(ours.primary_resource)
+        return f"A resource alias: the query does not say {resource}, so map its word for that.{lacking}"
+    if unknown and category is Miss.NOT_RETRIEVED:
+        return f"The name and description of {target.name}, or an alias.{lacking}"
     signal = _strongest(winner, target)[0] if winner else SEED.key
     if category is Miss.WRONG_SHAPE and action is Action.UNKNOWN and ours.canonical_action.writes:
-        return f"An action alias: no verb of the query is known to ask for “{ours.canonical_action}”."
+        return f"An action alias: the engine knows no verb of the query, so map it to “{ours.canonical_action}”."
     if category is Miss.WRONG_SHAPE and reading.shape == ours.result_shape:
         return f"The weight of {SHAPE_MATCH.key}, if many cases miss this way: the shape fits but counts too little."
     if signal == ACTION_MATCH.key and not (action.reads and ours.canonical_action.reads):

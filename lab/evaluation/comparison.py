@@ -158,9 +158,12 @@ class SignalShift:
     after: float
 
 
-def largest_shift(before: CaseResult, after: CaseResult) -> SignalShift | None:
-    """The contribution that moved most, among the expected tool and the winners whose scores both runs kept."""
-    old, new = _breakdowns(before), _breakdowns(after)
+def largest_shift(before: CaseResult, after: CaseResult, *, relative: bool = False) -> SignalShift | None:
+    """The contribution that moved most, among the expected tool and the winners whose scores both runs kept.
+
+    Engines score on different scales, so between them it is `relative`: a share of the best score of its run.
+    """
+    old, new = _breakdowns(before, relative), _breakdowns(after, relative)
     watched = [shown.name for r in (after, before) for shown in (r.evidence.expected, r.evidence.rival) if shown]
     shifts = [
         SignalShift(signal, tool, old[tool].get(signal, 0.0), new[tool].get(signal, 0.0))
@@ -172,8 +175,7 @@ def largest_shift(before: CaseResult, after: CaseResult) -> SignalShift | None:
     return max(shifts, key=lambda shift: abs(shift.after - shift.before), default=None)
 
 
-def _breakdowns(result: CaseResult) -> dict[str, dict[str, float]]:
-    expected = [result.evidence.expected] if result.evidence.expected else []
-    return {tool.name: tool.score_breakdown for tool in result.candidates} | {
-        t.name: t.score_breakdown for t in expected
-    }
+def _breakdowns(result: CaseResult, relative: bool) -> dict[str, dict[str, float]]:
+    tools = [tool for tool in (*result.candidates, result.evidence.expected) if tool]
+    scale = max((tool.score for tool in tools if relative and tool.score > 0), default=1)
+    return {tool.name: {signal: value / scale for signal, value in tool.score_breakdown.items()} for tool in tools}

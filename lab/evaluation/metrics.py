@@ -45,16 +45,24 @@ class Metric:
     def format(self, value: float | None) -> str:
         return "n/a" if value is None else self.unit.value.format(value)
 
+    @property
+    def heading(self) -> str:
+        return f"{self.label} (%)" if self.unit is Unit.RATE else self.label
+
     def for_table(self, value: float | None) -> float | None:
-        """The number that `format` shows, so a rate is in per cent."""
-        return None if value is None else float(self.format(value).rstrip("%").replace(",", ""))
+        """The number that `format` shows, for a column under `heading`."""
+        shown = self.format(value).rstrip("%").replace(",", "")
+        return None if value is None else float(shown) if "." in shown else int(shown)
 
     def format_change(self, change: float | None) -> str:
         """A rate changes by percentage points."""
         if change is None:
             return "n/a"
         size = f"{abs(change) * 100:.1f} pts" if self.unit is Unit.RATE else self.format(abs(change))
-        return f"{'+' if change > 0 else '-'}{size}" if change else "no change"
+        return f"{'+' if change > 0 else '-'}{size}" if self.is_visible(change) else "no change"
+
+    def is_visible(self, change: float | None) -> bool:
+        return bool(change and self.for_table(abs(change)))
 
 
 def _mean(values: Iterable[float]) -> float | None:
@@ -105,14 +113,14 @@ def _not_measured(_results: Results) -> None:
     """For the figures of a stage that no case has reached."""
 
 
-MISS_DEFINITIONS = {
+MISS_DEFINITIONS: dict[str, str] = {
     Miss.NOT_RETRIEVED: "The expected tool is not a candidate.",
-    Miss.MODULE_LEAK: "It ranks too low, and the winner has another module and another resource.",
-    Miss.WRONG_RESOURCE: "It ranks too low, and the winner has its action and another resource.",
-    Miss.WRONG_SHAPE: "It ranks too low, and the winner has its resource and another result shape.",
-    Miss.LOW_RANK: "It ranks too low for any other reason.",
-    Miss.SELECTOR_MISMATCH: "It is a candidate, and another tool was selected.",
-    Miss.PRODUCER_MISSING: "A tool that it needs first is missing.",
+    Miss.MODULE_LEAK: "The expected tool ranks too low, and the winner has another module and another resource.",
+    Miss.WRONG_RESOURCE: "The expected tool ranks too low, and the winner has its action and another resource.",
+    Miss.WRONG_SHAPE: "The expected tool ranks too low, and the winner has its resource and another result shape.",
+    Miss.LOW_RANK: "The expected tool ranks too low for any other reason.",
+    Miss.SELECTOR_MISMATCH: "The expected tool is a candidate, and another tool was selected.",
+    Miss.PRODUCER_MISSING: "A tool that the expected one needs first is missing.",
     Miss.AUTH_OR_EXECUTE: "Auth, the call or an assertion failed.",
 }
 
@@ -134,7 +142,7 @@ _QUALITY = (
     Metric("topk_hit_rate", "Top-K", _RATE, _UP, "Cases with the expected tool among the candidates.",
            partial(_hit_rate, None)),
     Metric("mrr", "MRR", Unit.SCORE, _UP, "Mean reciprocal rank of the expected tool, 0 outside Top-K.", _mrr),
-    Metric("complete_rate", "Complete", _RATE, _UP,
+    Metric("complete_rate", "With producers", _RATE, _UP,
            "Among cases with expected producers: the target and all of them are candidates.", _complete_rate),
     Metric("plan_hit_rate", "Plan hit rate", _RATE, _UP, "Among planned cases, those with a complete plan.",
            _not_measured),

@@ -46,9 +46,10 @@ def _search(case: Case, row: CaseRow, retriever: Retriever) -> CaseResult:
     targets = [retrieval.explain(name) for name in case.targets if name in retriever.tools]
     expected = min(targets, key=lambda target: target.rank or math.inf, default=None)
     rival = next((c.name for c in candidates if expected is None or c.name != expected.name), None)
+    selection = select(candidates, retriever.tools, case.llm_target, retrieval.runner_up)
     evidence = Evidence(
         case=case,
-        selection=select(candidates, retriever.tools, case.llm_target, retrieval.runner_up),
+        selection=selection,
         expected=expected,
         rival=retrieval.explain(rival) if rival else None,
         reading=retrieval.ranking.reading,
@@ -58,6 +59,7 @@ def _search(case: Case, row: CaseRow, retriever: Retriever) -> CaseResult:
         expected_rank=expected.rank if expected else None,
         retrieved=expected is not None and expected.cut is None,
         winner=candidates[0].name if candidates else None,
+        selected=selection.selected_target,
         candidate_count=len(candidates),
         tokens=retrieval.tokens,
     )

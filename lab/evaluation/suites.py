@@ -74,7 +74,7 @@ def parse_suite(name: str, entries: Iterable[Entry], origin: str) -> Suite:
     for key, found in sorted(unknown_keys.items()):
         problem = f"The key {key!r} is unknown and is ignored, in {counted(len(found), 'case')} ({some_of(found, 3)})."
         warnings.append(describe(mask_credentials(problem), did_you_mean(key, CASE_KEYS), where=origin))
-    return Suite(as_name(name), tuple(cases), tuple(warnings), origin)
+    return Suite(as_name(name), tuple(cases), tuple(warnings), origin, places)
 
 
 def write_suite(suite: Suite) -> bytes:

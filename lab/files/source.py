@@ -21,6 +21,10 @@ _EMPTY_STEMS = frozenset(
 )
 
 
+def says_nothing(stem: str) -> bool:
+    return stem.lower() in _EMPTY_STEMS
+
+
 @dataclass(frozen=True, slots=True)
 class SourceFile:
     name: str  # as the user gave it
@@ -48,7 +52,7 @@ class SourceFile:
         """The file's stem, after its folder's name where the stem says nothing."""
         stem = PurePath(self.name).stem
         folder = self.path.resolve().parent.name if self.path else ""
-        return f"{folder}-{stem}" if folder and stem.lower() in _EMPTY_STEMS else stem
+        return f"{folder}-{stem}" if folder and says_nothing(stem) else stem
 
     def at_line(self, line: int) -> str:
         return f"{self.name}, line {line}"

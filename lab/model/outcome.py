@@ -58,6 +58,7 @@ class CaseRow:
     expected_rank: int | None = None  # in the whole catalog; none where the tool has no evidence
     retrieved: bool = False
     winner: str | None = None
+    selected: str | None = None
     candidate_count: int = 0
     tokens: int = 0
 
@@ -69,6 +70,12 @@ class CaseRow:
     @property
     def missed(self) -> bool:
         return self.status in (Status.FAILED, Status.ERROR)
+
+    @property
+    def lost_to(self) -> str | None:
+        if self.miss_category is Miss.SELECTOR_MISMATCH:
+            return self.selected
+        return None if self.hit(1) else self.winner
 
     def hit(self, within: int) -> bool:
         return self.retrieved and self.expected_rank is not None and self.expected_rank <= within

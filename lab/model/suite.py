@@ -71,6 +71,7 @@ class Suite:
     cases: tuple[Case, ...]
     warnings: tuple[str, ...] = ()
     origin: str = ""  # the file that it was read from, for messages
+    places: dict[str, str] = field(default_factory=dict)  # and each case's place in it, by id
 
     @property
     def fingerprint(self) -> str:

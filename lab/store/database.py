@@ -136,6 +136,10 @@ class Store:
     def _explaining_faults(self) -> Iterator[None]:
         try:
             yield
+        except RuntimeError as error:
+            if "interrupted" in str(error):  # how DuckDB passes on Ctrl-C
+                raise KeyboardInterrupt from None
+            raise
         except Timeout:
             raise LabError("The store stays busy.", "End the lab process that hangs.", where=self.name) from None
         except OSError as error:

@@ -81,13 +81,14 @@ def last_runs(db: Connection) -> list[Run]:
 
 
 def find_run(db: Connection, wanted: str) -> Run:
-    """By its id, or by a label that only it has."""
-    rows = db.execute(f"{_SELECT} WHERE ? IN (run_id, label) ORDER BY serial DESC", [wanted]).fetchall()
-    found = [row for row in rows if row[0] == wanted] or rows
+    """By its id, by a label that only it has, or by its number: `#7`, or `shop-floor#7` among several suites."""
+    spellings = "run_id, label, '#' || number, suite_name || '#' || number"
+    rows = db.execute(f"{_SELECT} WHERE ? IN ({spellings}) ORDER BY serial DESC", [wanted]).fetchall()
+    found = [row for row in rows if row[0] == wanted] or [row for row in rows if row[3] == wanted] or rows
     if len(found) > 1:
         ids = some_of([row[0] for row in found])
         raise LabError(
-            f"{len(found)} runs have the label {wanted!r}.", f"Use one of their ids, the newest first: {ids}."
+            f"{len(found)} runs have the label or number {wanted!r}.", f"Use one of their ids, the newest first: {ids}."
         )
     if not found:
         names = [name for row in db.execute("SELECT run_id, label FROM runs").fetchall() for name in row if name]

@@ -63,3 +63,12 @@ def controlled(key: str, value: object, on_change: Callable[[Any], None]) -> dic
     """The arguments for a widget whose value is kept elsewhere."""
     st.session_state[key] = value
     return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
+
+
+def remember_suite(name: str) -> None:
+    st.session_state["suite-in-view"] = name
+
+
+def remembered_suite() -> str:
+    """The top bar's links carry no parameters, so this is how a page knows which suite the user was looking at."""
+    return str(st.session_state.get("suite-in-view", ""))

@@ -4,6 +4,7 @@ Streamlit reads most labels as Markdown and fetches their images, so no query, n
 They go through here instead, where all that is not `Html` is escaped.
 """
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
@@ -37,6 +38,11 @@ def muted(text: object) -> Html:
 
 def with_detail(text: object, detail: object) -> Html:
     return Html(tag("div", text, muted(detail)).markup, f"{text} ({detail})") if str(detail) else tag("div", text)
+
+
+def identifier(name: str) -> Html:
+    """A long name wraps between its words."""
+    return Html("<wbr>".join(map(escape, re.split(r"(?<=[a-z_.])(?=[A-Z])|(?<=[_.])", name))), name)
 
 
 def toned(text: str, goodness: float) -> Html:

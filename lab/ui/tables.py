@@ -1,6 +1,6 @@
 """Tables, each with a CSV download that a spreadsheet can open safely."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -19,15 +19,13 @@ _ROW_HEIGHT = 33
 
 def download(name: str, header: Sequence[object], rows: Iterable[Iterable[object]]) -> None:
     cells = [[_csv_cell(cell) for cell in row] for row in rows]
+    download_file("CSV", f"{name}.csv", partial(write_csv, list(map(str, header)), cells), key=f"csv-{name}")
+
+
+def download_file(label: str, file_name: str, content: Callable[[], bytes | str], key: str | None = None) -> None:
+    """The content is made only on a click."""
     st.download_button(
-        "CSV",
-        partial(write_csv, list(map(str, header)), cells),
-        file_name=f"{name}.csv",
-        mime="text/csv",
-        key=f"csv-{name}",
-        on_click="ignore",
-        type="tertiary",
-        icon=":material/download:",
+        label, content, file_name, key=key, on_click="ignore", type="tertiary", icon=":material/download:"
     )
 
 

@@ -12,6 +12,7 @@ from lab.model.run import Run, RunReport
 from lab.store import results, runs
 from lab.store.database import Connection, Store
 from lab.store.results import CaseHistory
+from lab.text import some_of
 
 FLIP_RUNS = 15
 FLIP_CASES = 30
@@ -38,21 +39,21 @@ class SuiteHistory:
         return {new.run_id: changed for old, new in pairwise(self.runs) if (changed := changed_inputs(old, new))}
 
 
-def suite_history(store: Store, suite: str | None = None) -> SuiteHistory | None:
-    """By default of the suite that ran last. None where the store has no run."""
+def suite_history(store: Store, suite: str | None = None, *, prefer: str = "") -> SuiteHistory | None:
+    """By default of `prefer` if it has runs, else of the suite that ran last. None where the store has no run."""
     with store.reading() as db:
         suites = runs.suites_with_runs(db)
         if not suites:
             return None
-        _check_suite(suite or suites[0], suites)
-        found = runs.list_runs(db, suite or suites[0])
-        pinned = runs.pinned_run_id(db, suite or suites[0])
+        suite = suite or (prefer if prefer in suites else suites[0])
+        _check_suite(suite, suites)
+        found, pinned = runs.list_runs(db, suite), runs.pinned_run_id(db, suite)
     return SuiteHistory(sorted(suites), found, next((run for run in found if run.run_id == pinned), None))
 
 
-def default_comparison(store: Store) -> list[Run]:
+def default_comparison(store: Store, prefer: str) -> list[Run]:
     """The latest run after its baseline, or after the run before where it is the baseline itself."""
-    history = suite_history(store)
+    history = suite_history(store, prefer=prefer)
     if history is None:
         return []
     baseline = history.baseline
@@ -104,4 +105,7 @@ def _case_results(db: Connection, run: Run, case_id: str | None) -> list[CaseRes
 
 def _check_suite(suite: str, suites: list[str]) -> None:
     if suite not in suites:
-        raise LabError(f"No suite called {suite!r} has a run in this store.", did_you_mean(suite, suites))
+        raise LabError(
+            f"No suite called {suite!r} has a run in this store.",
+            f"{did_you_mean(suite, suites)}Those with runs: {some_of(suites) or 'none'}.",
+        )

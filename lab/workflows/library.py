@@ -8,7 +8,7 @@ from lab.catalog.reader import read_catalog
 from lab.errors import LabError
 from lab.evaluation.binding import bind_suite
 from lab.evaluation.suites import read_suite
-from lab.files.source import SourceFile
+from lab.files.source import SourceFile, says_nothing
 from lab.masking import as_name
 from lab.model.profile import NO_PROFILE, Profile
 from lab.model.run import InputKind, InputVersion, Run
@@ -108,10 +108,18 @@ def read_upload(kind: InputKind, files: tuple[SourceFile, ...]) -> Upload:
     return Upload(read_profile(files[0]), "")
 
 
-def check_fit(store: Store, suite: InputVersion, catalog: InputVersion) -> tuple[LabError | None, tuple[str, ...]]:
+def check_fit(store: Store, suite: Suite, catalog: InputVersion) -> tuple[LabError | None, tuple[str, ...]]:
     """What a run of these two would be refused for, or else its warnings."""
-    cases, tools = load_suite(store, suite), load_catalog(store, catalog)
+    tools = load_catalog(store, catalog)
     try:
-        return None, bind_suite(cases, tools).warnings
+        return None, bind_suite(suite, tools).warnings
     except LabError as error:
         return error, ()
+
+
+def suggested_name(store: Store, upload: Upload, catalog: InputVersion | None) -> str:
+    """A browser does not tell a file's folder, so a suite called `suite` is named after the catalog that it fits."""
+    value = upload.value
+    if isinstance(value, Suite) and says_nothing(value.name) and catalog and not check_fit(store, value, catalog)[0]:
+        return f"{catalog.name}-{value.name}"
+    return value.name

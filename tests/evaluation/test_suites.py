@@ -145,6 +145,6 @@ def test_a_route_names_its_tool():
 
 def test_an_unknown_target_is_refused_with_the_nearest_names():
     suite = suite_of(CASE | {"id": "typo", "expected_target": "getOrdr"})
-    with pytest.raises(LabError, match=r"s\.jsonl, case 'typo'.*Did you mean 'getOrder'"):
+    with pytest.raises(LabError, match=r"s\.jsonl, line 1, case 'typo'.*Did you mean 'getOrder'"):
         bind_suite(suite, catalog_of(shop_spec()))
     assert "getOrdr" in bind_suite(suite, catalog_of(shop_spec()), allow_unknown_targets=True).warnings[0]

@@ -61,7 +61,10 @@ def press(page, name):
 
 def click_row(page, row, x=200, grid=0):
     """A data grid is a canvas, so it is clicked by position."""
-    page.get_by_test_id("stDataFrame").nth(grid).click(position={"x": x, "y": _GRID_ROW * (row + 1.5)})
+    table, position = page.get_by_test_id("stDataFrame").nth(grid), {"x": x, "y": _GRID_ROW * (row + 1.5)}
+    table.hover(position=position)
+    page.wait_for_timeout(200)
+    table.click(position=position, delay=50)
     settle(page)
 
 

@@ -55,6 +55,23 @@ def test_upload_run_correct_and_keep_a_case(page, url, store, shop, cases, write
     assert (kept.query, kept.expected_target) == ("cancel order 9", "cancelOrder")
 
 
+def test_an_unsaved_edit_outlives_a_change_of_tab_and_holds_back_the_run(page, url, store, shop, cases):
+    lab.run_suite(cases, shop)
+    visit(page, f"{url}/inputs")
+    click_row(page, 0)
+    page.keyboard.press("Enter")
+    page.locator("#portal textarea").fill("edited in place")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("button", name="Run the suite")).to_be_disabled()
+    for tab in ("Upload", "Suite"):
+        page.get_by_role("radio", name=tab, exact=True).click()
+        settle(page)
+    press(page, "Save the suite")
+    saved = library.load_suite(store, library.read_shelf(store).latest("suite", "daily"))
+    assert [case.query for case in saved.cases] == ["edited in place", "how many orders", "list parcels"]
+    expect(page.get_by_role("button", name="Run the suite")).to_be_enabled()
+
+
 def test_a_run_from_the_command_line_appears_and_can_be_pinned(page, url, store, toollab, shop, cases):
     visit(page, url)
     for label in ("first", "second"):

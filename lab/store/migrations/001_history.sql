@@ -54,6 +54,7 @@ CREATE TABLE case_results (
     expected_rank INTEGER,
     retrieved BOOLEAN NOT NULL,
     winner VARCHAR,
+    selected VARCHAR,
     candidate_count INTEGER NOT NULL,
     tokens BIGINT NOT NULL,
     evidence VARCHAR NOT NULL USING COMPRESSION zstd

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from lab.evaluation.comparison import CasePair
+from lab.evaluation.metrics import MISS_DEFINITIONS
 from lab.model.outcome import OUTCOME_LABELS
 from lab.model.run import Run
 from lab.store.results import CaseHistory
@@ -33,7 +34,8 @@ def categories(counts: Mapping[str, int]) -> Figure:
         customdata=[[outcome] for outcome in counts],
         texttemplate="%{x:,}",
         textposition="outside",
-        hoverinfo="none",
+        hovertext=[MISS_DEFINITIONS.get(outcome, OUTCOME_LABELS[outcome]) for outcome in counts],
+        hoverinfo="text",
     )
     figure.update_xaxes(visible=False, range=[0, max(counts.values()) * 1.12])
     return figure.update_yaxes(range=[max(len(counts), 4) - 0.5, -0.5])
@@ -64,7 +66,9 @@ def flips(runs: Sequence[Run], cases: Sequence[CaseHistory]) -> Figure:
             )
     ticks = [label(run.title, 120 // len(runs)) if len(runs) <= 8 else f"#{run.number}" for run in runs]
     figure.update_xaxes(tickvals=list(range(len(runs))), ticktext=ticks, tickangle=0, range=[-0.5, len(runs) - 0.5])
-    names = [f"{label(case.query, 42)}  ({case.flips})" for case in cases]
+    figure.update_xaxes(side="top")
+    figure.update_layout(legend={"y": 1, "yref": "container", "yanchor": "top"})
+    names = [f"{label(case.query, 70 if len(runs) < 5 else 42)}  ({case.flips})" for case in cases]
     rows = {"tickvals": list(range(len(cases))), "ticktext": names, "range": [len(cases) - 0.5, -0.5]}
     return figure.update_yaxes(showgrid=False, zeroline=False, **rows)
 

@@ -81,6 +81,9 @@ def _trend(history: SuiteHistory, **layout: object) -> Figure:
         names = (textwrap.wrap(run.label or run.setup.engine, 10, max_lines=2, placeholder="…") for run in history.runs)
         ticks = ["<br>".join([f"#{number}", *map(label, name)]) for number, name in zip(numbers, names, strict=True)]
         figure.update_xaxes(tickvals=numbers, ticktext=ticks, tickfont_size=11)
+    elif len(numbers) <= _FEW_RUNS:
+        ticks = [label(run.title, 16) for run in history.runs]
+        figure.update_xaxes(tickvals=numbers, ticktext=ticks, tickfont_size=11, tickangle=-45)
     else:
         figure.update_xaxes(tickprefix="#", tickformat="d")
     changed = [(run.number - 0.5, inputs) for run in history.runs if (inputs := history.markers.get(run.run_id))]

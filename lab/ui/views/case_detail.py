@@ -1,7 +1,7 @@
 """Why one case passed or missed."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import astuple
 
 import streamlit as st
 
@@ -17,6 +17,8 @@ from lab.ui.address import NONE, Page
 from lab.ui.charts.breakdown import Bar
 from lab.ui.views import evidence, shared
 from lab.workflows import history
+
+_DERIVED = ("Its action", "Its resource", "Its module", "Its result shape")
 
 
 def show(run: Run, case_id: str, neighbours: list[str]) -> None:
@@ -102,11 +104,11 @@ def _head_to_head(result: CaseResult) -> None:
     ]
     scores = (markup.tag("strong", f"{tool.score:.3f}") for tool in tools)
     rows.append([markup.tag("strong", "Score"), *scores, _lead(tools[0].score - tools[-1].score)])
-    described = (" · ".join(map(shared.words, asdict(tool.metadata).values())) for tool in tools)
-    rows.append([markup.muted("Derived as"), *map(markup.muted, described), ""])
+    for label, values in zip(_DERIVED, zip(*(astuple(tool.metadata) for tool in tools), strict=True), strict=True):
+        rows.append([markup.muted(label), *(markup.muted(shared.words(value)) for value in values), ""])
     header = [
         "Signal",
-        *(markup.with_detail(tool.name, role) for role, tool in sides),
+        *(markup.with_detail(markup.identifier(tool.name), role) for role, tool in sides),
         markup.tag("span", "Lead", css="lab-label"),
     ]
     width = len(header) if len(tools) == 2 else -1

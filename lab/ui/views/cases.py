@@ -5,6 +5,7 @@ from collections import Counter
 import streamlit as st
 
 from lab.evaluation.funnel import funnel
+from lab.evaluation.metrics import MISS_DEFINITIONS
 from lab.model.outcome import OUTCOME_LABELS, CaseRow, Status
 from lab.model.run import Run
 from lab.store.database import Store
@@ -22,7 +23,9 @@ def show() -> None:
     if not runs:
         welcome.show()
         return
-    run = history.find_runs(store, [address.read("run")])[0] if address.read("run") else runs[-1]
+    usual = next((run for run in reversed(runs) if run.suite.name == address.remembered_suite()), runs[-1])
+    run = history.find_runs(store, [address.read("run")])[0] if address.read("run") else usual
+    address.remember_suite(run.suite.name)
     address.write(run=run.run_id)
     names = shared.run_names(runs)
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -67,6 +70,8 @@ def _table(run: Run, rows: list[CaseRow], shown: list[CaseRow], wanted: str) -> 
     with card.container(horizontal=True):
         shared.filter_pills(labels, {k: n for k, n in counts.items() if n or k in (wanted, ALL)}, "show", wanted)
         shared.search_box("Query, tool, id or tag")
+    if wanted in MISS_DEFINITIONS:
+        card.caption(f"{OUTCOME_LABELS[wanted]}: {MISS_DEFINITIONS[wanted]}")
     if not shown:
         card.write("No case matches. Change the filter or the search.")
         return
@@ -76,7 +81,7 @@ def _table(run: Run, rows: list[CaseRow], shown: list[CaseRow], wanted: str) -> 
             "Query": row.query,
             "Expected tool": row.expected_target,
             "Rank": row.expected_rank,
-            "Winner": row.winner,
+            "Lost to": row.lost_to,
             "Case": row.id,
             "Candidates": row.candidate_count,
             "Tokens": row.tokens,

@@ -1,5 +1,7 @@
 """Two to four runs side by side."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
 from lab.errors import LabError
@@ -16,6 +18,7 @@ from lab.workflows import comparing, history
 from lab.workflows.case_list import CHANGE_FILTERS, default_change_filter, filter_changes
 
 MOST_RUNS = 4
+_LONG_SETTING = 40
 
 
 def show() -> None:
@@ -30,6 +33,7 @@ def show() -> None:
             "Choose at least two runs.", "The first one is the baseline." if runs[1:] else "This store has only one."
         )
         return
+    address.remember_suite(chosen[-1].suite.name)
     allowed = bool(address.read("allow_catalog_change"))
     comparison = comparing.compare(store, [run.run_id for run in chosen], allow_catalog_change=allowed)
     against = next(
@@ -43,7 +47,7 @@ def show() -> None:
     if len(comparison.comparisons) > 1:
         names = shared.run_names(chosen[:0:-1])
         binding = address.bound("against", against.run.run_id)
-        st.selectbox("Cases: the baseline against", list(names), format_func=names.__getitem__, width=380, **binding)
+        st.selectbox("Show the changed cases of", list(names), format_func=names.__getitem__, width=380, **binding)
     if against.cases:
         _changed_cases(against)
         _ranks_and_tags(against)
@@ -58,7 +62,11 @@ def _choose_runs(store: Store, runs: list[Run]) -> list[Run]:
     if wanted:
         chosen = history.find_runs(store, wanted)
     else:
-        chosen = [] if st.session_state.get("url-runs") == [] else history.default_comparison(store)
+        chosen = (
+            []
+            if st.session_state.get("url-runs") == []
+            else history.default_comparison(store, address.remembered_suite())
+        )
         address.write(runs=address.run_ids(chosen))
     names = shared.run_names(runs)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
@@ -95,18 +103,26 @@ def _settings_and_metrics(comparison: Comparison) -> None:
     several_suites = len({run.suite.name for run in runs}) > 1
     titles = [markup.with_detail(run.title, run.suite.name * several_suites) for run in runs]
     if comparison.settings:
-        rows = [(setting.name, *setting.values) for setting in comparison.settings]
+        rows = [(setting.name, *_without_repeats(setting.values, runs)) for setting in comparison.settings]
         tables.prose_card("Settings that differ", "settings", ("Setting", *titles), rows)
     else:
         st.card("Settings that differ").write("None: these runs had the same engine, profile and inputs.")
     metrics = worth_showing(*(run.metrics for run in runs))
     card = st.card("Metrics")
     with card.header_extras:
-        values = ([m.label, *(m.for_table(run.metrics.get(m.key)) for run in runs)] for m in metrics)
+        values = ([m.heading, *(m.for_table(run.metrics.get(m.key)) for run in runs)] for m in metrics)
         tables.download("metrics", ("Metric", *titles), values)
     with card.grid(len(Group), min_column_width=170 + 115 * len(runs), gap="medium"):
         for group in Group:
             markup.table((group.value, *titles), [_metric_row(m, comparison) for m in metrics if m.group is group])
+
+
+def _without_repeats(values: Sequence[str], runs: Sequence[Run]) -> list[object]:
+    firsts = [values.index(value) for value in values]
+    return [
+        markup.muted(f"as in #{runs[first].number}") if first < position and len(value) > _LONG_SETTING else value
+        for position, (first, value) in enumerate(zip(firsts, values, strict=True))
+    ]
 
 
 def _metric_row(metric: Metric, comparison: Comparison) -> list[object]:
@@ -115,7 +131,7 @@ def _metric_row(metric: Metric, comparison: Comparison) -> list[object]:
     for compared in comparison.comparisons:
         delta = change(before, compared.run.metrics, metric.key)
         goodness = 0 if compared.differences else (delta or 0) * metric.better.value
-        moved = markup.toned(f"({metric.format_change(delta)})" if delta else "", goodness)
+        moved = markup.toned(f"({metric.format_change(delta)})" if metric.is_visible(delta) else "", goodness)
         cells.append(markup.tag("span", metric.format(compared.run.metrics.get(metric.key)), " ", moved))
     return cells
 

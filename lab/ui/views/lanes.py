@@ -20,13 +20,17 @@ def show(baseline: Run, run: Run, case_id: str, neighbours: list[str]) -> None:
         markup.caption(CasePair(before.row, after.row).move, f"expects {after.row.expected_target}", case_id)
     if before.row.fingerprint != after.row.fingerprint:
         markup.note("This case was edited between the runs.", colour=palette.ORANGE)
-    if shift := largest_shift(before, after):
+    relative = baseline.setup.engine != run.setup.engine
+    if shift := largest_shift(before, after, relative=relative):
         moved = f": from {shift.before:.2f} to {shift.after:.2f} for {shift.tool}."
+        if relative:
+            moved = f": from {shift.before:.0%} to {shift.after:.0%} of the best score for {shift.tool}."
+            moved += " The engines score on different scales, so each lane has its own."
         sentence = markup.tag("span", markup.signal(shift.signal), moved)
         markup.note("The signal that moved most is", sentence, colour=palette.signal_colour(shift.signal))
     else:
         markup.note("No signal moved", "for the expected tool or the winners.")
-    axis = extent([bar for result in results for bar in evidence.bars(result)])
+    axis = None if relative else extent([bar for result in results for bar in evidence.bars(result)])
     for lane, side, shown, result in zip(
         st.columns(2, border=True), ("before", "now"), (baseline, run), results, strict=True
     ):

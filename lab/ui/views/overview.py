@@ -28,11 +28,12 @@ _DELTA_COLOURS: dict[Better, Literal["normal", "inverse", "off"]] = {
 
 
 def show() -> None:
-    history = workflows.suite_history(Store(), address.read("suite"))
+    history = workflows.suite_history(Store(), address.read("suite"), prefer=address.remembered_suite())
     if history is None:
         welcome.show()
         return
     address.write(suite=history.latest.suite.name)  # or a colleague's run would turn the page to its suite
+    address.remember_suite(history.latest.suite.name)
     _toolbar(history)
     _headline(history)
     _trends(history)
@@ -90,8 +91,8 @@ def _headline(history: SuiteHistory) -> None:
                 {"avg_candidate_count": "Candidates", "selector_ambiguity_count": "Ambiguous"}.get(key, metric.label),
                 metric.format(latest.metrics.get(key)),
                 None if delta is None else metric.format_change(delta),
-                delta_color=_DELTA_COLOURS[metric.better] if delta and not changed else "off",
-                delta_arrow="auto" if delta else "off",
+                delta_color=_DELTA_COLOURS[metric.better] if metric.is_visible(delta) and not changed else "off",
+                delta_arrow="auto" if metric.is_visible(delta) else "off",
                 help=metric.definition + bounds,
                 border=True,
                 height="stretch",
@@ -119,7 +120,7 @@ def _runs(history: SuiteHistory) -> None:
     actions = card.header_extras.container(horizontal=True, width="content")
     number = st.column_config.NumberColumn
     columns: dict[str, Any] = {"#": number(width=40), "Label": None, "Engine": None, "Profile": None}
-    columns |= {METRICS[key].label: number(format="%.1f%%") for key in (*HIT_RATES, "pass_rate")}
+    columns |= {METRICS[key].heading: number(METRICS[key].label, format="%.1f%%") for key in (*HIT_RATES, "pass_rate")}
     columns |= {"MRR": number(format="%.3f"), "Average candidates": number("Candidates", format="%.1f"), "Note": None}
     columns |= {"Time (UTC)": None}
     rows = [_row(history, run) for run in runs]
@@ -143,4 +144,4 @@ def _row(history: SuiteHistory, run: Run) -> dict[str, Any]:
         "Profile": run.profile and run.profile.title,
         "Note": ", ".join(notes),
         "Time (UTC)": f"{run.created_at:%Y-%m-%d %H:%M}",
-    } | {metric.label: metric.for_table(run.metrics.get(key)) for key, metric in METRICS.items()}
+    } | {metric.heading: metric.for_table(run.metrics.get(key)) for key, metric in METRICS.items()}

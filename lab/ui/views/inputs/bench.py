@@ -1,6 +1,7 @@
 """The suite, catalog, profile and engine that the page works with, as its URL names them."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import streamlit as st
 
@@ -29,16 +30,21 @@ class Bench:
 
 
 def read_bench(store: Store) -> Bench:
-    """What the URL leaves open is as it was in the suite's last run."""
+    """What the URL leaves open is as the user last chose it for this suite, or as in its last run."""
     shelf = library.read_shelf(store)
-    suite = _chosen(shelf, InputKind.SUITE, next(reversed(shelf.last_runs), None))
+    in_view = address.remembered_suite() if address.remembered_suite() in shelf.names(InputKind.SUITE) else None
+    suite = _chosen(shelf, InputKind.SUITE, in_view or next(reversed(shelf.last_runs), None))
     last = shelf.last_runs.get(suite.name) if suite else None
-    catalog = _chosen(shelf, InputKind.CATALOG, last.catalog.name if last else None)
+    earlier = st.session_state.setdefault(f"inputs-of-{suite and suite.name}", {})
+    catalog = _chosen(shelf, InputKind.CATALOG, earlier.get("catalog") or (last.catalog.name if last else None))
     usual = last.profile.name if last and last.profile and catalog and catalog.name == last.catalog.name else NONE
+    profile = _chosen(shelf, InputKind.PROFILE, earlier.get("profile") or usual)
+    earlier.update(catalog=catalog and catalog.name, profile=profile and profile.name)
+    address.remember_suite(suite.name if suite else "")
     engine = address.read("engine") or DEFAULT_ENGINE
     if engine not in ENGINES:
         raise LabError(f"There is no engine {engine!r}.", choose_from(engine, ENGINES))
-    return Bench(store, shelf, suite, catalog, _chosen(shelf, InputKind.PROFILE, usual), engine)
+    return Bench(store, shelf, suite, catalog, profile, engine)
 
 
 def _chosen(shelf: Shelf, kind: InputKind, usual: str | None) -> InputVersion | None:
@@ -52,14 +58,23 @@ def _chosen(shelf: Shelf, kind: InputKind, usual: str | None) -> InputVersion | 
     raise LabError(f"The store has no {kind} called {wanted!r}.", did_you_mean(wanted, choices) or "Upload it first.")
 
 
+def unsaved_rows() -> dict[InputVersion, list[dict[Any, Any]]]:
+    """The suites that have edits in this browser tab."""
+    edits: dict[InputVersion, list[dict[Any, Any]]] = st.session_state.setdefault("unsaved-rows", {})
+    return edits
+
+
 def announce(saved: InputVersion, detail: str = "", warnings: tuple[str, ...] = ()) -> None:
     """Switches to what was saved, and says so after the page has been drawn again."""
     st.session_state["saved"] = (saved, detail, warnings)
+    st.session_state["toast"] = f"Saved as version {saved.version} of the {saved.kind}."
     address.write(**{saved.kind.value: saved.name})
     st.rerun()
 
 
 def show_announcement(bench: Bench) -> None:
+    if "toast" in st.session_state:  # the form may be far below the note
+        st.toast(st.session_state.pop("toast"), icon=":material/check:")
     if "saved" in st.session_state:
         saved, detail, warnings = st.session_state["saved"]
         # It stays while it is what the page works with, and until the user turns to another tab.

@@ -34,14 +34,8 @@ def show(bench: Bench) -> None:
     with st.grid(2, min_column_width=420):
         card = st.card("Profile" if bench.profile else "New profile", caption="Saving makes a new version.")
         if bench.profile:
-            card.header_extras.download_button(
-                "TOML",
-                profile.text,
-                f"{profile.name}.toml",
-                on_click="ignore",
-                type="tertiary",
-                icon=":material/download:",
-            )
+            with card.header_extras:
+                tables.download_file("TOML", f"{profile.name}.toml", lambda: profile.text)
         with card.form(f"profile-{bench.profile}", border=False):
             name = st.text_input("Name", profile.name)
             text = st.text_area(

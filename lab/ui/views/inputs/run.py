@@ -9,7 +9,7 @@ from lab.model.run import Run
 from lab.model.suite import MAX_TOP_K
 from lab.ui import address, markup
 from lab.ui.address import Page
-from lab.ui.views.inputs.bench import Bench
+from lab.ui.views.inputs.bench import Bench, unsaved_rows
 from lab.workflows import history, library
 from lab.workflows.jobs import RunJob
 from lab.workflows.running import Experiment, git_commit
@@ -20,10 +20,19 @@ def show(bench: Bench) -> None:
     is_busy = job is not None and job.is_running
     label_column, top_k_column, unknown_column, button_column = st.columns(4, vertical_alignment="bottom")
     label = label_column.text_input("Label", placeholder="What this run tries", max_chars=80)
-    top_k = top_k_column.number_input("Top-K", 1, MAX_TOP_K, value=None, placeholder="The case's, else 8", key="top-k")
+    top_k = top_k_column.number_input(
+        "Top-K",
+        1,
+        MAX_TOP_K,
+        value=None,
+        placeholder="8",
+        help="The most candidates. Left empty, a case may set its own.",
+        key="top-k",
+    )
     why = "Count an expected tool that the catalog lacks as not retrieved, instead of refusing the run."
     allow_unknown = unknown_column.checkbox("Allow unknown targets", help=why)
-    disabled = is_busy or not (bench.suite and bench.catalog)
+    is_edited = bench.suite in unsaved_rows()
+    disabled = is_busy or is_edited or not (bench.suite and bench.catalog)
     start = button_column.button(
         "Run the suite", type="primary", icon=":material/play_arrow:", disabled=disabled, width="stretch"
     )
@@ -40,7 +49,9 @@ def show(bench: Bench) -> None:
         )
         st.session_state["job"] = RunJob(bench.store, experiment)
         st.rerun()
-    if job and is_busy:
+    if is_edited:
+        markup.warnings(["The suite has unsaved edits. Save or discard them on the tab Suite before you run it."])
+    elif job and is_busy:
         _progress(job)
     elif job and job.error:
         markup.error(job.error)

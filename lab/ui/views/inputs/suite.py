@@ -1,14 +1,30 @@
 """Browses and edits a suite's cases."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
 from lab.errors import LabError
 from lab.evaluation.suites import write_suite, write_suite_as_csv
+from lab.model.run import InputVersion
+from lab.model.suite import Suite
 from lab.text import counted
-from lab.ui import markup
-from lab.ui.views.inputs.bench import Bench, announce
+from lab.ui import markup, tables
+from lab.ui.views.inputs.bench import Bench, announce, unsaved_rows
 from lab.workflows import editing, library
+
+_column = st.column_config
+_COLUMNS = {
+    "query": _column.TextColumn("Query", width=380),
+    "expected_target": _column.TextColumn("Expected tool"),
+    "tags": _column.TextColumn("Tags", width=150),
+    "critical": _column.CheckboxColumn("Critical", default=False),
+    "llm_target": _column.TextColumn("Model's choice"),
+    "acceptable_targets": _column.TextColumn("Also acceptable", width=150),
+    "max_rank": _column.NumberColumn("Up to rank", min_value=1, step=1, default=1),
+    "id": _column.TextColumn("Id", help="Ties a case's results together across runs. Leave it empty to get one."),
+}
 
 
 def show(bench: Bench) -> None:
@@ -18,58 +34,49 @@ def show(bench: Bench) -> None:
     suite = library.load_suite(bench.store, bench.suite)
     with st.container():
         if bench.catalog:
-            refusal, warnings = library.check_fit(bench.store, bench.suite, bench.catalog)
+            refusal, warnings = library.check_fit(bench.store, suite, bench.catalog)
             if refusal:
                 markup.error(refusal)
             markup.warnings(warnings)
     note = "Edit a cell, add a case in the last row, or tick rows to delete them. Saving makes a new version."
     card = st.card(counted(len(suite.cases), "case"), caption=note)
+    is_clean = bench.suite not in unsaved_rows()
     with card.header_extras:
-        for label, suffix, write in (("CSV", "csv", write_suite_as_csv), ("JSON Lines", "jsonl", write_suite)):
-            st.download_button(
-                label,
-                write(suite),
-                f"{suite.name}.{suffix}",
-                on_click="ignore",
-                type="tertiary",
-                icon=":material/download:",
-            )
-    column = st.column_config
-    with card.form("cases", border=False):
-        edited = st.data_editor(
-            pd.DataFrame(editing.editable_rows(suite)),
-            column_order=(
-                "query",
-                "expected_target",
-                "tags",
-                "critical",
-                "llm_target",
-                "acceptable_targets",
-                "max_rank",
-                "id",
-            ),
-            column_config={
-                "query": column.TextColumn("Query", width=380),
-                "expected_target": column.TextColumn("Expected tool"),
-                "tags": column.TextColumn("Tags", width=150),
-                "critical": column.CheckboxColumn("Critical", default=False),
-                "llm_target": column.TextColumn("Model's choice"),
-                "acceptable_targets": column.TextColumn("Also acceptable", width=150),
-                "max_rank": column.NumberColumn("Up to rank", min_value=1, step=1, default=1),
-                "id": column.TextColumn(
-                    "Id", help="Ties a case's results together across runs. Leave it empty to get one."
-                ),
-            },
-            num_rows="dynamic",
-            hide_index=True,
-            height=460,
-            placeholder="",
-            key=f"cases-{bench.suite.content_hash}",
-        )
-        if st.form_submit_button("Save the suite", type="primary"):
-            try:
-                saved, result = editing.save_rows(bench.store, suite, edited.to_dict("records"))
-            except LabError as error:
+        save = st.button("Save the suite", type="primary", disabled=is_clean)
+        st.button("Discard", disabled=is_clean, on_click=_forget_edits, args=[bench.suite])
+        tables.download_file("CSV", f"{suite.name}.csv", lambda: write_suite_as_csv(suite))
+        tables.download_file("JSON Lines", f"{suite.name}.jsonl", lambda: write_suite(suite))
+    messages = card.container()
+    with card:
+        rows = _editor(bench.suite, suite)
+    if save:
+        try:
+            saved, result = editing.save_rows(bench.store, suite, rows)
+        except LabError as error:
+            with messages:
                 markup.error(error)
-            else:
-                announce(saved, f"It has {counted(len(result.cases), 'case')}.", result.warnings)
+        else:
+            _forget_edits(bench.suite)
+            announce(saved, f"It has {counted(len(result.cases), 'case')}.", result.warnings)
+
+
+def _editor(version: InputVersion, suite: Suite) -> list[dict[Any, Any]]:
+    """Streamlit forgets a widget that is not shown, so edits are also kept beside it."""
+    stored = editing.editable_rows(suite)
+    key = f"cases-{version.name}-{version.version}-{st.session_state.get('editor-round', 0)}"
+    if key not in st.session_state:
+        st.session_state["editor-start"] = unsaved_rows().get(version, stored)
+    table = pd.DataFrame(st.session_state["editor-start"], columns=list(stored[0]))
+    look: dict[str, Any] = {"column_order": list(_COLUMNS), "column_config": _COLUMNS, "height": 460, "placeholder": ""}
+    rows = st.data_editor(table, num_rows="dynamic", hide_index=True, key=key, **look).to_dict("records")
+    was_edited = unsaved_rows().pop(version, None) is not None
+    if rows != stored:
+        unsaved_rows()[version] = rows
+    if was_edited != (rows != stored):
+        st.rerun()  # the buttons above were drawn before this edit was known
+    return rows
+
+
+def _forget_edits(version: InputVersion) -> None:
+    unsaved_rows().pop(version, None)
+    st.session_state["editor-round"] = st.session_state.get("editor-round", 0) + 1

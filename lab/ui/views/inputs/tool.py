@@ -58,7 +58,7 @@ def _description_form(bench: Bench, catalog: Catalog, tool: Tool) -> None:
 def _override_form(bench: Bench, catalog: Catalog, tool: Tool) -> None:
     profile = library.load_profile(bench.store, bench.profile)
     old = profile.tools.get(editing.written_as(profile, catalog, tool.name), ToolOverride())
-    with st.form(f"overrides-{tool.fingerprint()}-{hash(old)}", border=False):
+    with st.form(f"overrides-{tool.name}-{hash(old)}", border=False):
         left, right = st.columns(2)
         actions, shapes = [action.value for action in Action], [shape.value for shape in Shape]
         action = actions.index(old.canonical_action) if old.canonical_action else None

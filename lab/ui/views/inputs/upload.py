@@ -43,7 +43,8 @@ def _check_and_save(bench: Bench, kind: InputKind, files: Sequence[SourceFile]) 
         return
     markup.success("Valid.", upload.size)
     markup.warnings(upload.warnings)
-    name = st.text_input("Save as", upload.value.name, key=f"name-{kind}-{upload.value.name}").strip()
+    suggested = library.suggested_name(bench.store, upload, bench.catalog)
+    name = st.text_input("Save as", suggested, key=f"name-{kind}-{suggested}").strip()
     if known := bench.shelf.latest(kind, name):
         markup.caption(f"{known.title} has this name, so a changed file becomes its next version.")
     if st.button(f"Save the {kind}", type="primary", disabled=not name):
