@@ -3,13 +3,36 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from lab.errors import LabError
+from lab.errors import BlockedError, LabError
 from lab.version import __version__
 
 if TYPE_CHECKING:
-    from lab.workflows.api import compare_runs, inspect_catalog, list_runs, run_suite, search, show_run
+    from lab.workflows.api import (
+        check_gates,
+        compare_runs,
+        inspect_catalog,
+        list_runs,
+        run_suite,
+        search,
+        show_run,
+        sign_off,
+        withdraw_sign_off,
+    )
 
-__all__ = ["LabError", "__version__", "compare_runs", "inspect_catalog", "list_runs", "run_suite", "search", "show_run"]
+__all__ = [
+    "BlockedError",
+    "LabError",
+    "__version__",
+    "check_gates",
+    "compare_runs",
+    "inspect_catalog",
+    "list_runs",
+    "run_suite",
+    "search",
+    "show_run",
+    "sign_off",
+    "withdraw_sign_off",
+]
 
 
 def __getattr__(name: str) -> object:

@@ -1,4 +1,4 @@
-"""The one exception that users see."""
+"""The exceptions that users see."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -9,6 +9,10 @@ class LabError(Exception):
 
     def __init__(self, problem: str, remedy: str = "", *, where: str = "") -> None:
         super().__init__(describe(problem, remedy, where=where))
+
+
+class BlockedError(LabError):
+    """A run cannot be approved, because a gate does not hold."""
 
 
 def describe(problem: str, remedy: str = "", *, where: str = "") -> str:

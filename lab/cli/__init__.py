@@ -2,8 +2,9 @@
 
 import sys
 
-from lab.errors import LabError
+from lab.errors import BlockedError, LabError
 
+BLOCKED = 1
 BAD_INPUT = 2
 INTERRUPTED = 130
 
@@ -17,6 +18,6 @@ def main() -> None:
         from lab.cli.output import tell
 
         tell("Error", str(error))
-        sys.exit(BAD_INPUT)
+        sys.exit(BLOCKED if isinstance(error, BlockedError) else BAD_INPUT)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)

@@ -6,18 +6,14 @@ import typer
 from typer import Argument, Option
 
 import lab
-from lab.cli import BAD_INPUT, options
+from lab.cli import BAD_INPUT, options, release
+from lab.cli.options import example
 from lab.model.suite import DEFAULT_TOP_K
 from lab.retrieval.engine import DEFAULT_ENGINE
 
-
-def _example(*lines: str) -> str:
-    return "\b\nExample:\n" + "\n".join(f"  toollab {line}" for line in lines)
-
-
 app = typer.Typer(
     help="Measure, explain and compare how an agent's retriever picks its tools.",
-    epilog=_example("serve --demo", "run suite.jsonl --catalog openapi.yaml"),
+    epilog=example("serve --demo", "run suite.jsonl --catalog openapi.yaml"),
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -32,19 +28,26 @@ def _root(version: Annotated[bool, Option("--version", help="Print the lab's ver
         raise typer.Exit
 
 
-@app.command(epilog=_example("serve --demo --port 8600"))
+@app.command(epilog=example("serve --demo --port 8600"))
 def serve(
     demo: Annotated[bool, Option("--demo", help="Run the demo's suites into the store first.")] = False,
-    port: Annotated[int, Option(min=1, max=65535, metavar="N", help="The port on 127.0.0.1.")] = 8501,
+    port: Annotated[int, Option(min=1, max=65535, metavar="N", help="The port to listen on.")] = 8501,
+    host: Annotated[
+        str, Option(metavar="ADDRESS", help="Beyond loopback the dashboard is read-only, unless it has a login.")
+    ] = "127.0.0.1",
+    allowed_host: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A name that browsers reach it by. Repeat for more.")
+    ] = None,
+    read_only: Annotated[bool, Option("--read-only", help="Refuse every write, whoever asks.")] = False,
     store: options.Store = None,
 ) -> None:
     """Open the dashboard."""
-    from lab.cli.server import serve_dashboard
+    from lab.cli.server import Listening, serve_dashboard
 
-    serve_dashboard(store, port, demo=demo)
+    serve_dashboard(store, Listening(host, port, tuple(allowed_host or ())), demo=demo, read_only=read_only)
 
 
-@app.command(epilog=_example("catalog openapi.yaml mcp-tools.json --profile profile.toml"))
+@app.command(epilog=example("catalog openapi.yaml mcp-tools.json --profile profile.toml"))
 def catalog(
     files: Annotated[list[str], Argument(metavar="FILE...", help="API specs or tool lists.")],
     profile: options.Profile = None,
@@ -58,7 +61,7 @@ def catalog(
     output.show(report, documents.catalog if as_json else tables.catalog)
 
 
-@app.command(epilog=_example('search "which parcels are late" --catalog openapi.yaml'))
+@app.command(epilog=example('search "which parcels are late" --catalog openapi.yaml'))
 def search(
     query: Annotated[str, Argument(metavar="QUERY", help="What the user asks for.")],
     catalogs: options.Catalogs,
@@ -76,7 +79,7 @@ def search(
     output.show(result, documents.search if as_json else tables.search)
 
 
-@app.command(epilog=_example("run suite.jsonl --catalog openapi.yaml --profile profile.toml --label aliases"))
+@app.command(epilog=example("run suite.jsonl --catalog openapi.yaml --profile profile.toml --label aliases"))
 def run(
     suite: Annotated[str, Argument(metavar="SUITE", help="Cases as JSON Lines, JSON, YAML, CSV or TSV.")],
     catalogs: options.Catalogs,
@@ -111,7 +114,7 @@ def run(
     output.show(stored, documents.run if as_json else tables.run)
 
 
-@app.command(epilog=_example("runs --suite shop-floor"))
+@app.command(epilog=example("runs --suite shop-floor"))
 def runs(
     suite: Annotated[str | None, Option(metavar="NAME", help="Only this suite's runs.")] = None,
     store: options.Store = None,
@@ -123,7 +126,7 @@ def runs(
     output.show(lab.list_runs(suite=suite, store=store), documents.runs if as_json else tables.runs)
 
 
-@app.command(epilog=_example("show aliases", "show aliases --case late-parcels"))
+@app.command(epilog=example("show aliases", "show aliases --case late-parcels"))
 def show(
     run: options.Run,
     case: Annotated[str | None, Option(metavar="ID", help="Only this case, with its candidates.")] = None,
@@ -137,7 +140,7 @@ def show(
     output.show(report, documents.report if as_json else tables.case if case else tables.report)
 
 
-@app.command(epilog=_example("compare baseline aliases"))
+@app.command(epilog=example("compare baseline aliases"))
 def compare(
     baseline: Annotated[str, Argument(metavar="BASELINE", help="A run's id or unique label.")],
     runs: Annotated[list[str], Argument(metavar="RUN...", help="The runs to hold against it.")],
@@ -153,3 +156,6 @@ def compare(
     if not comparison.comparable:
         output.tell("Error", f"The runs are not comparable. {' '.join(comparison.differences)} {comparison.remedy}")
         raise typer.Exit(BAD_INPUT)
+
+
+app.add_typer(release.app)

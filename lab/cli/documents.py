@@ -1,17 +1,17 @@
 """What `--json` prints. Scripts rely on these keys: add to them, and never rename or remove one."""
 
 from dataclasses import asdict
-from typing import Any
 
-from lab.evaluation.comparison import Comparison, RunComparison
-from lab.evaluation.metrics import change
+from lab.evaluation.comparison import Comparison
 from lab.model.outcome import CaseResult
-from lab.model.run import InputVersion, Run, RunReport
+from lab.model.run import Run, RunReport
+from lab.model.signoff import SignOff
 from lab.model.tool import DescribedTool
+from lab.reports.documents import Document, against, run, signoff, verdict
 from lab.workflows.inspecting import CatalogReport
 from lab.workflows.searching import SearchResult
 
-Document = dict[str, Any]
+__all__ = ["catalog", "comparison", "report", "run", "runs", "search", "signoff", "signoffs", "verdict"]
 
 
 def catalog(report: CatalogReport) -> Document:
@@ -31,31 +31,12 @@ def search(result: SearchResult) -> Document:
     }
 
 
-def run(stored: Run) -> Document:
-    setup = stored.setup
-    versions = {"suite": stored.suite, "catalog": stored.catalog, "profile": stored.profile}
-    return {
-        "run_id": stored.run_id,
-        "label": stored.label,
-        "suite": stored.suite.name,
-        "kind": stored.kind,
-        "is_demo": stored.is_demo,
-        "created_at": stored.created_at.isoformat(timespec="seconds"),
-        "engine": setup.engine,
-        "top_k": max(setup.top_k_range),
-        "inputs": {kind: version and _version(version) for kind, version in versions.items()},
-        "lab_version": setup.lab_version,
-        "git_commit": setup.git_commit,
-        "provider": setup.provider,
-        "model": setup.model,
-        "token_method": setup.token_method,
-        "metrics": stored.metrics,
-        "warnings": stored.warnings,
-    }
-
-
 def runs(stored: list[Run]) -> list[Document]:
     return [run(each) for each in stored]
+
+
+def signoffs(records: list[SignOff]) -> list[Document]:
+    return [signoff(record) for record in records]
 
 
 def report(shown: RunReport) -> Document:
@@ -67,7 +48,7 @@ def comparison(compared: Comparison) -> Document:
         "comparable": compared.comparable,
         "differences": compared.differences,
         "baseline": run(compared.baseline),
-        "comparisons": [_against(compared.baseline, each) for each in compared.comparisons],
+        "comparisons": [against(compared.baseline, each) for each in compared.comparisons],
     }
 
 
@@ -91,10 +72,6 @@ def _tool(described: DescribedTool) -> Document:
     }
 
 
-def _version(version: InputVersion) -> Document:
-    return {"name": version.name, "version": version.version, "content_hash": version.content_hash}
-
-
 def _case(result: CaseResult) -> Document:
     row, evidence = result.row, result.evidence
     return {
@@ -113,21 +90,4 @@ def _case(result: CaseResult) -> Document:
         "candidates": [asdict(candidate) for candidate in result.candidates],
         "target_selector": evidence.selection and asdict(evidence.selection),
         "plan": None,
-    }
-
-
-def _against(baseline: Run, compared: RunComparison) -> Document:
-    metrics = compared.run.metrics
-    return {
-        "run_id": compared.run.run_id,
-        "label": compared.run.label,
-        "comparable": not compared.differences,
-        "shared_case_count": len(compared.cases),
-        "fixed": compared.fixed,
-        "broken": compared.broken,
-        "gained_rank_1": compared.gained_rank_1,
-        "lost_rank_1": compared.lost_rank_1,
-        "changed_tools": compared.changed_tools.names,
-        "metrics": metrics,
-        "changes": {key: change(baseline.metrics, metrics, key) for key in metrics},
     }

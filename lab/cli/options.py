@@ -17,3 +17,10 @@ Run = Annotated[str, Argument(metavar="RUN", help="A run's id or unique label.")
 AllowCatalogChange = Annotated[
     bool, Option("--allow-catalog-change", help="The catalog's own edit is the change under test.")
 ]
+Baseline = Annotated[
+    str | None, Option(metavar="RUN", help="Default: the suite's last approved run, else its pinned one.")
+]
+
+
+def example(*lines: str) -> str:
+    return "\b\nExample:\n" + "\n".join(f"  toollab {line}" for line in lines)

@@ -4,12 +4,14 @@ import json
 import re
 import signal
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from rich.console import Console, Group
+from rich import box
+from rich.console import Console, Group, RenderableType
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.table import Column, Table
 from rich.text import Text
 
 Result = TypeVar("Result")
@@ -21,6 +23,22 @@ _PIPED_WIDTH = 160
 def plain(text: object, style: str = "") -> Text:
     """Users' text can neither carry markup nor steer the terminal."""
     return Text(_CONTROL.sub(" ", str(text)), style)
+
+
+def title(text: str) -> RenderableType:
+    return plain(text, "bold")
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, lines: bool = False) -> Table:
+    """A heading that starts with > has its column aligned right."""
+    columns = (
+        Column(plain(heading.removeprefix(">")), justify="right" if heading[:1] == ">" else "left", overflow="fold")
+        for heading in headings
+    )
+    built = Table(*columns, box=box.SIMPLE_HEAD, show_lines=lines, pad_edge=False, collapse_padding=True)
+    for row in rows:
+        built.add_row(*map(plain, row))
+    return built
 
 
 def show(result: Result, render: Callable[[Result], Any]) -> None:

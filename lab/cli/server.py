@@ -5,10 +5,12 @@ import socket
 import subprocess
 import sys
 import tomllib
+from dataclasses import dataclass
 
 from lab.cli import output
 from lab.errors import LabError
 from lab.store.database import Store
+from lab.workflows.access import READ_ONLY_VARIABLE, is_loopback
 from lab.workflows.bundled import ROOT
 from lab.workflows.demo import load_demo
 
@@ -16,22 +18,37 @@ from lab.workflows.demo import load_demo
 _GUARDED_SECTIONS = ("server", "browser", "client")
 
 
-def serve_dashboard(store_path: str | None, port: int, *, demo: bool) -> None:
+@dataclass(frozen=True, slots=True)
+class Listening:
+    host: str
+    port: int
+    names: tuple[str, ...] = ()
+
+
+def serve_dashboard(store_path: str | None, listening: Listening, *, demo: bool, read_only: bool) -> None:
     store = Store(store_path)
     store.check()
-    _check_port(port)
+    _check_port(listening)
     if demo:
         with output.progress("Running the demo") as on_progress:
             load_demo(store, on_progress)
     os.environ["TOOLLAB_STORE"] = str(store.path)
-    command = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), f"--server.port={port}", *_flags()]
+    if read_only:
+        os.environ[READ_ONLY_VARIABLE] = "yes"
+    if not is_loopback(listening.host):
+        output.warn([f"Others can reach {listening.host}, so without a login the dashboard is read-only."])
+    command = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), *streamlit_flags(listening)]
     if os.name == "nt":  # there exec starts a second process and leaves it behind
         sys.exit(subprocess.call(command))
     os.execv(sys.executable, command)
 
 
-def _flags() -> list[str]:
+def streamlit_flags(listening: Listening) -> list[str]:
     config = tomllib.loads((ROOT / ".streamlit" / "config.toml").read_text(encoding="utf-8"))
+    server = config["server"]
+    # Beyond loopback the lab cannot know its own names, so it answers to any until it is told them.
+    names = listening.names or ((listening.host,) if is_loopback(listening.host) else ("*",))
+    server.update(address=listening.host, port=listening.port, allowedHosts=[*server["allowedHosts"], *names])
     return [
         f"--{section}.{key}={str(item).lower()}"
         for section in _GUARDED_SECTIONS
@@ -40,9 +57,12 @@ def _flags() -> list[str]:
     ]
 
 
-def _check_port(port: int) -> None:
+def _check_port(listening: Listening) -> None:
+    family = socket.AF_INET6 if ":" in listening.host else socket.AF_INET
     try:
-        socket.create_server(("127.0.0.1", port)).close()
+        socket.create_server((listening.host, listening.port), family=family).close()
     except OSError as error:
-        reason = os.strerror(error.errno or 0).lower()
-        raise LabError(f"Port {port} cannot be used ({reason}).", "Choose another with --port.") from None
+        problem = (
+            f"Port {listening.port} of {listening.host} cannot be used ({str(error.strerror).split(' (')[0].lower()})."
+        )
+        raise LabError(problem, "Choose another with --port or --host.") from None

@@ -1,12 +1,11 @@
 """What the commands print for people."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from rich import box
 from rich.console import Group, RenderableType
-from rich.table import Column, Table
+from rich.table import Table
 
-from lab.cli.output import plain
+from lab.cli.output import plain, table, title
 from lab.evaluation.comparison import Comparison, RunComparison
 from lab.evaluation.metrics import METRICS, change, hit_rate_interval, worth_showing
 from lab.model.outcome import OUTCOME_LABELS, Status
@@ -33,10 +32,10 @@ def catalog(report: CatalogReport) -> Group:
         )
         for t in report.tools
     )
-    parts = [_title(f"{report.name}: {counted(len(report.tools), 'tool')}")]
-    parts.append(_table(("Tool", "Action", "Resource", "Module", "Shape"), rows))
+    parts = [title(f"{report.name}: {counted(len(report.tools), 'tool')}")]
+    parts.append(table(("Tool", "Action", "Resource", "Module", "Shape"), rows))
     if report.description_issues:
-        parts.append(_table(("Tool", "Needs repair"), ((i.tool, i.problem) for i in report.description_issues)))
+        parts.append(table(("Tool", "Needs repair"), ((i.tool, i.problem) for i in report.description_issues)))
     return Group(*parts)
 
 
@@ -68,7 +67,7 @@ def runs(stored: list[Run]) -> Group:
         )
         for r in stored
     )
-    return Group(_table(("Id", "Suite", "Run", "UTC", *(f">{metric.label}" for metric in metrics)), rows))
+    return Group(table(("Id", "Suite", "Run", "UTC", *(f">{metric.label}" for metric in metrics)), rows))
 
 
 def report(shown: RunReport) -> Group:
@@ -77,7 +76,7 @@ def report(shown: RunReport) -> Group:
         return Group(*_summary(shown.run), plain("Every case passed."))
     cells = ((f"{row.id}\n{OUTCOME_LABELS[row.outcome]}", f"{row.query}\n{row.cause}") for row in rows)
     hint = plain(f"One case in full: toollab show {shown.run.run_id} --case ID")
-    return Group(*_summary(shown.run), _table(("Case", "Query and cause"), cells, lines=True), hint)
+    return Group(*_summary(shown.run), table(("Case", "Query and cause"), cells, lines=True), hint)
 
 
 def case(shown: RunReport) -> Group:
@@ -94,15 +93,15 @@ def case(shown: RunReport) -> Group:
         "Selector": evidence.selection and describe_selection(evidence.selection),
     }
     lines = (plain(f"{name}: {text}") for name, text in facts.items() if text)
-    return Group(_title(f"{row.id}: {OUTCOME_LABELS[row.outcome]}"), *lines, _candidates(ranked))
+    return Group(title(f"{row.id}: {OUTCOME_LABELS[row.outcome]}"), *lines, _candidates(ranked))
 
 
 def comparison(compared: Comparison) -> Group:
     titles = [each.title for each in compared.runs]
     verdict = "Comparable." if compared.comparable else "Not comparable: the figures below are for information only."
-    parts = [_title(verdict), *map(plain, compared.differences)]
+    parts = [title(verdict), *map(plain, compared.differences)]
     if compared.settings:
-        parts.append(_table(("Setting", *titles), ((s.name, *s.values) for s in compared.settings)))
+        parts.append(table(("Setting", *titles), ((s.name, *s.values) for s in compared.settings)))
     before = compared.baseline.metrics
     rows = (
         (
@@ -116,21 +115,19 @@ def comparison(compared: Comparison) -> Group:
         )
         for metric in worth_showing(*(each.metrics for each in compared.runs))
     )
-    parts.append(_table(("Metric", *(f">{title}" for title in titles)), rows))
+    parts.append(table(("Metric", *(f">{name}" for name in titles)), rows))
     return Group(*parts, *(part for each in compared.comparisons for part in _changed_cases(each)))
 
 
 def _changed_cases(compared: RunComparison) -> list[RenderableType]:
-    parts = [_title(f"{compared.run.title}: {compared.summary}")]
+    parts = [title(f"{compared.run.title}: {compared.summary}")]
+    parts += [plain(f"{METRICS[key].label}: {d.verdict()} ({d.grounds}).") for key, d in compared.significance.items()]
     if compared.changed_tools.names:
         parts.append(plain(f"Changed tools: {compared.changed_tools}."))
     changed = sorted((p for p in compared.cases if p.is_fixed or p.is_broken), key=lambda pair: pair.is_fixed)
-    rows = (
-        (p.move, p.after.id, p.after.query, f"{p.before.expected_rank or '–'} → {p.after.expected_rank or '–'}")
-        for p in changed[:_MOST_ROWS]
-    )
+    rows = ((p.move, p.after.id, p.after.query, p.ranks) for p in changed[:_MOST_ROWS])
     if changed:
-        parts.append(_table(("Change", "Case", "Query", ">Rank"), rows))
+        parts.append(table(("Change", "Case", "Query", ">Rank"), rows))
     if len(changed) > _MOST_ROWS:
         parts.append(plain(f"And {len(changed) - _MOST_ROWS:,} more: --json lists them all."))
     return parts
@@ -144,10 +141,10 @@ def _summary(stored: Run) -> list[RenderableType]:
         bounds = " to ".join(map(metric.format, interval)) if interval else ""
         rows.append((metric.label, metric.format(stored.metrics.get(metric.key)), bounds))
     return [
-        _title(f"{stored.run_id}  {stored.title}"),
+        title(f"{stored.run_id}  {stored.title}"),
         plain(f"Suite {stored.suite.title}, catalog {stored.catalog.title}, {profile}"),
         plain(f"Engine {stored.setup.engine}, Top-K {stored.setup.top_k}, {stored.created_at:%Y-%m-%d %H:%M} UTC"),
-        _table(("Metric", ">Value", "95% interval"), rows),
+        table(("Metric", ">Value", "95% interval"), rows),
     ]
 
 
@@ -157,20 +154,4 @@ def _candidates(ranked: Sequence[tuple[int | None, Candidate | Explanation]]) ->
         (rank or "–", tool.name, f"{tool.score:.3f}", *(f"{tool.score_breakdown.get(s, 0):.3f}" for s in signals))
         for rank, tool in ranked
     )
-    return _table((">#", "Tool", ">Score", *(f">{signal_label(signal)}" for signal in signals)), rows)
-
-
-def _title(text: str) -> RenderableType:
-    return plain(text, "bold")
-
-
-def _table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, lines: bool = False) -> Table:
-    """A heading that starts with > has its column aligned right."""
-    columns = (
-        Column(plain(heading.removeprefix(">")), justify="right" if heading[:1] == ">" else "left", overflow="fold")
-        for heading in headings
-    )
-    table = Table(*columns, box=box.SIMPLE_HEAD, show_lines=lines, pad_edge=False, collapse_padding=True)
-    for row in rows:
-        table.add_row(*map(plain, row))
-    return table
+    return table((">#", "Tool", ">Score", *(f">{signal_label(signal)}" for signal in signals)), rows)

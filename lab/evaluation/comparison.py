@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from lab.evaluation.comparability import Changes, describe_differences
+from lab.evaluation.metrics import METRICS
 from lab.evaluation.settings import Setting
+from lab.evaluation.significance import TESTED_METRICS, Difference, difference
 from lab.model.outcome import CaseResult, CaseRow, Status
 from lab.model.ranking import lead_by_signal
 from lab.model.run import Run
@@ -44,6 +46,10 @@ class CasePair:
         return (new < old) - (new > old)
 
     @property
+    def ranks(self) -> str:
+        return f"{self.before.expected_rank or 'none'} → {self.after.expected_rank or 'none'}"
+
+    @property
     def move(self) -> Move:
         """The weightiest thing that happened to the case."""
         happened = (
@@ -67,6 +73,7 @@ class RunComparison:
     differences: dict[str, str]  # a sentence for each input that makes the runs incomparable
     changed_tools: Changes
     cases: tuple[CasePair, ...]
+    significance: dict[str, Difference]  # by metric; none where the runs are not comparable
 
     @property
     def fixed(self) -> list[str]:
@@ -96,7 +103,7 @@ class RunComparison:
         for pair in self.cases:
             for tag in pair.after.tags:
                 tagged[tag].append(pair)
-        return {tag: replace(self, cases=tuple(pairs)) for tag, pairs in sorted(tagged.items())}
+        return {tag: replace(self, cases=tuple(pairs), significance={}) for tag, pairs in sorted(tagged.items())}
 
     @property
     def top1_hit_rates(self) -> tuple[float, float]:
@@ -122,9 +129,9 @@ class Comparison:
     @property
     def differences(self) -> list[str]:
         return [
-            f"{comparison.run.title}: {difference}" if len(self.comparisons) > 1 else difference
+            f"{comparison.run.title}: {sentence}" if len(self.comparisons) > 1 else sentence
             for comparison in self.comparisons
-            for difference in comparison.differences.values()
+            for sentence in comparison.differences.values()
         ]
 
     @property
@@ -146,8 +153,9 @@ def compare_pair(
     if allow_catalog_change:
         differences.pop("catalog", None)
     before = {(row.id, row.fingerprint): row for row in rows[0]}
-    pairs = (CasePair(old, row) for row in rows[1] if (old := before.get((row.id, row.fingerprint))))
-    return RunComparison(run, differences, changed_tools, tuple(pairs))
+    pairs = [(old, row) for row in rows[1] if (old := before.get((row.id, row.fingerprint)))]
+    tested = {key: found for key in TESTED_METRICS if not differences and (found := difference(METRICS[key], pairs))}
+    return RunComparison(run, differences, changed_tools, tuple(CasePair(*pair) for pair in pairs), tested)
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from lab.evaluation.misses import find_miss
 from lab.masking import mask_credentials
-from lab.model.outcome import CaseResult, CaseRow, Evidence, Status
+from lab.model.outcome import CaseResult, CaseRow, Evidence, Override, Status
+from lab.model.ranking import Selection
 from lab.model.suite import DEFAULT_TOP_K, Case, Mode
 from lab.retrieval.retriever import Retriever
 from lab.selection.selector import select
@@ -22,6 +23,7 @@ def run_case(case: Case, retriever: Retriever, top_k: int | None = None) -> Case
     """An exception or a time-out becomes the case's `error`."""
     k = top_k_for(case, top_k)
     row = CaseRow(case.id, case.fingerprint(), case.query, case.expected_target, case.tags, k, Status.PASSED)
+    row = replace(row, critical=case.critical, complete=False if case.expected_producers else None)
     started = time.perf_counter()
     try:
         result = _search(case, row, retriever)
@@ -62,7 +64,11 @@ def _search(case: Case, row: CaseRow, retriever: Retriever) -> CaseResult:
         selected=selection.selected_target,
         candidate_count=len(candidates),
         tokens=retrieval.tokens,
+        ambiguous=selection.ambiguous,
+        override=_override(case, selection),
     )
+    if case.expected_producers:
+        row = replace(row, complete=row.retrieved and {c.name for c in candidates} >= set(case.expected_producers))
     if miss := find_miss(CaseResult(row, evidence, candidates), retriever):
         row = replace(row, status=Status.FAILED, miss_category=miss.category, cause=miss.cause)
         evidence = replace(evidence, look_first=miss.look_first)
@@ -70,3 +76,10 @@ def _search(case: Case, row: CaseRow, retriever: Retriever) -> CaseResult:
         cause = f"Its search and selection passed, and this version of the lab has no {case.mode} stage."
         row = replace(row, status=Status.SKIPPED, cause=cause)
     return CaseResult(row, evidence, candidates)
+
+
+def _override(case: Case, selection: Selection) -> Override | None:
+    if not selection.overrode_llm:
+        return None
+    was_right, is_right = (tool in case.targets for tool in (selection.llm_target, selection.selected_target))
+    return Override.NEITHER if was_right == is_right else Override.RESCUED if is_right else Override.BROKEN

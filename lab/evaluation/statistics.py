@@ -1,8 +1,13 @@
 """How far a figure can be trusted."""
 
 import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 Z_95 = 1.959963984540054
+_FLIPS = 9_999
+_SEED = 0
 
 
 def wilson_interval(rate: float, count: float) -> tuple[float, float]:
@@ -11,3 +16,62 @@ def wilson_interval(rate: float, count: float) -> tuple[float, float]:
     centre = (rate + spread / 2) / (1 + spread)
     half = math.sqrt(spread * rate * (1 - rate) + spread**2 / 4) / (1 + spread)
     return 0.0 if rate == 0 else centre - half, 1.0 if rate == 1 else centre + half
+
+
+@dataclass(frozen=True, slots=True)
+class PairedTable:
+    """How many cases are a hit in both runs, in the first alone, in the second alone, and in neither."""
+
+    both: int
+    first: int
+    second: int
+    neither: int
+
+
+def mcnemar_mid_p(table: PairedTable) -> float:
+    """Two-sided: 2·P(X ≤ k) − P(X = k), where X ~ Binomial(changed cases, ½) and k is the smaller side."""
+    from scipy.special import bdtr  # here, since only comparisons pay for the import
+
+    changed, smaller = table.first + table.second, min(table.first, table.second)
+    if table.first == table.second:
+        return 1.0
+    return float(bdtr(smaller, changed, 0.5) + (bdtr(smaller - 1, changed, 0.5) if smaller else 0))
+
+
+def newcombe_interval(table: PairedTable) -> tuple[float, float]:
+    """The 95% interval of the first rate less the second: Newcombe's method 10, from the two Wilson intervals."""
+    a, b, c, d = table.both, table.first, table.second, table.neither
+    count = a + b + c + d
+    first, second = (a + b) / count, (a + c) / count
+    (first_low, first_high), (second_low, second_high) = wilson_interval(first, count), wilson_interval(second, count)
+    cross, margins = a * d - b * c, (a + b) * (c + d) * (a + c) * (b + d)
+    phi = (max(cross - count / 2, 0) if cross > 0 else cross) / math.sqrt(margins) if margins else 0
+
+    def reach(one: float, other: float) -> float:
+        return math.sqrt(max(one**2 - 2 * phi * one * other + other**2, 0))
+
+    difference = first - second
+    below, above = reach(first - first_low, second_high - second), reach(first_high - first, second - second_low)
+    return difference - below, difference + above
+
+
+def sign_flip_p(differences: Sequence[float]) -> float:
+    """Two-sided and seeded: p = (b + 1) / (B + 1), where b of B random flips of sign give a sum at least as far out."""
+    import numpy as np
+
+    random = np.random.default_rng(_SEED)
+    sums = np.zeros(_FLIPS)
+    # Differences of one size are flipped together, by one binomial draw, so the work does not grow with the cases.
+    for size, count in sorted(Counter(abs(difference) for difference in differences if difference).items()):
+        sums += size * (2 * random.binomial(count, 0.5, _FLIPS) - count)
+    as_far = int(np.count_nonzero(np.abs(sums) >= abs(math.fsum(differences)) - 1e-9))
+    return (as_far + 1) / (_FLIPS + 1)
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's correction: the i-th smallest of m is multiplied by m − i + 1, and none falls below a smaller one."""
+    adjusted = [0.0] * len(p_values)
+    highest = 0.0
+    for position, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        adjusted[index] = highest = max(highest, min(1.0, (len(p_values) - position) * p_values[index]))
+    return adjusted

@@ -27,6 +27,12 @@ class Miss(StrEnum):
     AUTH_OR_EXECUTE = "auth_or_execute"
 
 
+class Override(StrEnum):
+    RESCUED = "rescued"
+    BROKEN = "broken"
+    NEITHER = "neither"
+
+
 OUTCOME_LABELS: dict[str, str] = {
     Status.PASSED: "Passed",
     Miss.NOT_RETRIEVED: "Not retrieved",
@@ -44,7 +50,7 @@ OUTCOME_LABELS: dict[str, str] = {
 
 @dataclass(frozen=True, slots=True)
 class CaseRow:
-    """A case's result in brief: enough for tables, metrics and comparisons."""
+    """A case's result in brief: enough for tables, metrics, comparisons and gates."""
 
     id: str
     fingerprint: str
@@ -61,6 +67,14 @@ class CaseRow:
     selected: str | None = None
     candidate_count: int = 0
     tokens: int = 0
+    critical: bool = False
+    ambiguous: bool = False
+    override: Override | None = None
+    # Each of these is None for a case that it does not apply to.
+    complete: bool | None = None
+    plan_hit: bool | None = None
+    unsatisfied_fields: int | None = None
+    executed: bool | None = None
 
     @property
     def outcome(self) -> str:

@@ -11,6 +11,7 @@ class InputKind(StrEnum):
     SUITE = "suite"
     CATALOG = "catalog"
     PROFILE = "profile"
+    GATES = "gates"
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +62,7 @@ class Run:
     profile: InputVersion | None
     setup: RunSetup
     metrics: dict[str, float | None]
+    content_hash: str  # of its inputs, setup, metrics and evidence, when it was stored
     warnings: tuple[str, ...] = ()
     is_demo: bool = False
 

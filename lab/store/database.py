@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 
 from lab.errors import LabError
 from lab.files.source import PathLike
+from lab.model.signoff import Access
 from lab.store.schema import format_version, migrate, migrations
 
 Connection = duckdb.DuckDBPyConnection
@@ -30,7 +31,8 @@ _MAGIC = slice(8, 12)
 
 
 class Store:
-    def __init__(self, path: PathLike | None = None) -> None:
+    def __init__(self, path: PathLike | None = None, access: Access | None = None) -> None:
+        self.access = access or Access()
         self.name = os.fspath(path or os.environ.get("TOOLLAB_STORE") or DEFAULT_PATH)
         self.path = Path(self.name).expanduser().resolve()
 
@@ -44,6 +46,10 @@ class Store:
         """Raises now what a later read would."""
         with self.reading():
             pass
+
+    def check_access(self) -> None:
+        if self.access.refusal:
+            raise LabError(self.access.refusal, "Nothing was saved.")
 
     def stamp(self) -> tuple[int, int]:
         """Changes with every write, and costs no connection."""
@@ -67,7 +73,8 @@ class Store:
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        """One transaction: all of it is stored, or nothing."""
+        """One transaction: all of it is stored, or nothing. Every write passes here, and so does its permission."""
+        self.check_access()
         with self._explaining_faults():
             self._exists()
             self.path.parent.mkdir(parents=True, exist_ok=True)

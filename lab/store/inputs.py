@@ -1,4 +1,4 @@
-"""Suites, catalogs and profiles: each content once, under the versions of a name."""
+"""Suites, catalogs, profiles and gates: each content once, under the versions of a name."""
 
 import hashlib
 from dataclasses import dataclass
@@ -7,6 +7,8 @@ from datetime import UTC, datetime
 from pydantic import TypeAdapter
 
 from lab.catalog.profiles import parse_profile
+from lab.evaluation.gates.reader import parse_gates
+from lab.model.gates import Gates
 from lab.model.profile import NO_PROFILE, Profile
 from lab.model.run import InputKind, InputVersion
 from lab.model.suite import Case, Suite
@@ -30,12 +32,12 @@ class Encoded:
         return hashlib.sha256(self.body.encode()).hexdigest()
 
 
-def encode(value: Suite | Catalog | Profile) -> Encoded:
+def encode(value: Suite | Catalog | Profile | Gates) -> Encoded:
     if isinstance(value, Suite):
         return Encoded(InputKind.SUITE, value.name, _CASES.dump_json(value.cases).decode())
     if isinstance(value, Catalog):
         return Encoded(InputKind.CATALOG, value.name, _TOOLS.dump_json(value.tools).decode())
-    return Encoded(InputKind.PROFILE, value.name, value.text)
+    return Encoded(InputKind.GATES if isinstance(value, Gates) else InputKind.PROFILE, value.name, value.text)
 
 
 def save(db: Connection, value: Encoded) -> InputVersion:
@@ -77,6 +79,10 @@ def load_catalog(db: Connection, version: InputVersion) -> Catalog:
 
 def load_profile(db: Connection, version: InputVersion | None) -> Profile:
     return parse_profile(version.name, _body(db, version)) if version else NO_PROFILE
+
+
+def load_gates(db: Connection, version: InputVersion) -> Gates:
+    return parse_gates(version.name, _body(db, version))
 
 
 def _body(db: Connection, version: InputVersion) -> str:

@@ -8,7 +8,8 @@ from typing import Any
 import pyarrow as pa
 from pydantic import TypeAdapter
 
-from lab.model.outcome import CaseResult, CaseRow, Evidence, Miss, Status
+from lab.model.hashing import content_hash
+from lab.model.outcome import CaseResult, CaseRow, Evidence, Miss, Override, Status
 from lab.model.ranking import Candidate
 from lab.store.database import Connection
 
@@ -43,6 +44,15 @@ def as_tables(results: Sequence[CaseResult]) -> dict[str, Any]:
         "contributions": [list(candidate.score_breakdown.values()) for _, _, candidate in ranked],
     }
     return {"case_results": pa.table(cases), "candidates": pa.table(candidates)}
+
+
+def digest(tables: dict[str, Any]) -> str:
+    return content_hash({name: table.to_pydict() for name, table in tables.items()})
+
+
+def delete(db: Connection, run_id: str) -> None:
+    for table in ("candidates", "case_results", "run_metrics"):
+        db.execute(f"DELETE FROM {table} WHERE {_OF_RUN}", {"run": run_id})
 
 
 def insert(db: Connection, run_serial: int, tables: dict[str, Any]) -> None:
@@ -102,4 +112,5 @@ def _case_row(row: Sequence[Any]) -> CaseRow:
     values["tags"] = tuple(values["tags"])
     values["status"] = Status(values["status"])
     values["miss_category"] = values["miss_category"] and Miss(values["miss_category"])
+    values["override"] = values["override"] and Override(values["override"])
     return CaseRow(**values)

@@ -1,4 +1,4 @@
-"""Runs are added and read. Nothing here changes one."""
+"""Runs are added, read and deleted whole. Nothing changes one."""
 
 import secrets
 from collections.abc import Sequence
@@ -10,15 +10,16 @@ from pydantic import TypeAdapter
 
 from lab.errors import LabError, did_you_mean
 from lab.evaluation.metrics import METRICS, Unit
+from lab.model.hashing import content_hash
 from lab.model.outcome import CaseResult
 from lab.model.run import InputKind, InputVersion, Run, RunSetup
-from lab.store import inputs, results
+from lab.store import inputs, results, signoffs
 from lab.store.database import Connection, Store
 from lab.text import some_of
 
 _SETUP = TypeAdapter(RunSetup)
 _SELECT = """
-    SELECT run_id, number, r.kind, label, created_at, setup, warnings, is_demo,
+    SELECT run_id, number, r.kind, label, created_at, setup, warnings, is_demo, r.content_hash,
         (SELECT list((key, value) ORDER BY rowid) FROM run_metrics WHERE run_serial = serial),
         s.name, s.version, s.content_hash, c.name, c.version, c.content_hash, p.name, p.version, p.content_hash
     FROM runs r
@@ -48,6 +49,9 @@ def add_run(store: Store, finished: FinishedRun) -> Run:
     """In one transaction with its inputs, so that an interrupted run leaves nothing behind."""
     tables = results.as_tables(finished.results)
     run_id = f"run-{secrets.token_hex(5)}"
+    setup = _SETUP.dump_json(finished.setup).decode()
+    used = [value and value.content_hash for value in (finished.suite, finished.catalog, finished.profile)]
+    digest = content_hash([run_id, used, setup, finished.metrics, results.digest(tables)])
     with store.writing() as db:
         suite, catalog = inputs.find_or_save(db, finished.suite), inputs.find_or_save(db, finished.catalog)
         profile = inputs.find_or_save(db, finished.profile) if finished.profile else None
@@ -59,7 +63,7 @@ def add_run(store: Store, finished: FinishedRun) -> Run:
             *(serial, run_id, number, finished.kind, finished.label, datetime.now(UTC).replace(tzinfo=None)),
             *(suite.name, suite.version, catalog.name, catalog.version),
             *((profile.name, profile.version) if profile else (None, None)),
-            *(_SETUP.dump_json(finished.setup).decode(), list(finished.warnings), finished.is_demo),
+            *(setup, list(finished.warnings), finished.is_demo, digest),
         )
         db.execute(f"INSERT INTO runs VALUES ({', '.join('?' * len(row))})", row)
         values = [None if value is None else float(value) for value in finished.metrics.values()]
@@ -97,6 +101,15 @@ def find_run(db: Connection, wanted: str) -> Run:
     return _run(found[0])
 
 
+def delete_run(db: Connection, run: Run) -> None:
+    if records := signoffs.naming(db, run.run_id):
+        problem = f"The run {run.title} cannot be deleted: sign-off {some_of(list(map(str, records)))} rests on it."
+        raise LabError(problem, "A record keeps its evidence, even once it is withdrawn.")
+    results.delete(db, run.run_id)
+    for table in ("baselines", "runs"):
+        db.execute(f"DELETE FROM {table} WHERE run_id = ?", [run.run_id])
+
+
 def suites_with_runs(db: Connection) -> list[str]:
     """The one that ran last comes first."""
     rows = db.execute("SELECT suite_name FROM runs GROUP BY suite_name ORDER BY max(serial) DESC")
@@ -117,7 +130,7 @@ def pinned_run_id(db: Connection, suite: str) -> str | None:
 
 
 def _run(row: tuple[Any, ...]) -> Run:
-    run_id, number, kind, label, created_at, setup, warnings, is_demo, metrics, *versions = row
+    run_id, number, kind, label, created_at, setup, warnings, is_demo, digest, metrics, *versions = row
     return Run(
         run_id=run_id,
         number=number,
@@ -129,6 +142,7 @@ def _run(row: tuple[Any, ...]) -> Run:
         profile=InputVersion(InputKind.PROFILE, *versions[6:9]) if versions[6] is not None else None,
         setup=_SETUP.validate_json(setup),
         metrics={key: int(value) if _is_count(key, value) else value for key, value in metrics},
+        content_hash=digest,
         warnings=tuple(warnings),
         is_demo=is_demo,
     )

@@ -7,7 +7,9 @@ from typing import Any, NoReturn
 
 import streamlit as st
 
+from lab.errors import LabError
 from lab.model.run import Run
+from lab.ui import markup
 
 NONE = "-"  # a choice of nothing, where no parameter would mean the default
 
@@ -16,6 +18,7 @@ class Page(Enum):
     OVERVIEW = ("Overview", "monitoring")
     COMPARE = ("Compare", "compare_arrows")
     CASES = ("Cases", "troubleshoot")
+    SIGNOFF = ("Sign-off", "verified")
     INPUTS = ("Suites and catalog", "folder_open")
 
     def entry(self) -> Any:
@@ -27,7 +30,8 @@ class Page(Enum):
         st.switch_page(self.entry(), query_params=params)
 
     def link(self, label: str, **params: str) -> None:
-        st.page_link(self.entry(), label=label, icon=f":material/{self.value[1]}:", query_params=params)
+        given = {name: value for name, value in params.items() if value}
+        st.page_link(self.entry(), label=label, icon=f":material/{self.value[1]}:", query_params=given)
 
 
 def read(name: str) -> str:
@@ -61,8 +65,15 @@ def bound(name: str, value: object, *, clears: Sequence[str] = ()) -> dict[str, 
 
 def controlled(key: str, value: object, on_change: Callable[[Any], None]) -> dict[str, Any]:
     """The arguments for a widget whose value is kept elsewhere."""
+
+    def changed() -> None:
+        try:
+            on_change(st.session_state[key])
+        except LabError as error:
+            markup.defer_error(error)
+
     st.session_state[key] = value
-    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
+    return {"key": key, "on_change": changed}
 
 
 def remember_suite(name: str) -> None:

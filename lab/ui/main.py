@@ -5,9 +5,9 @@ from pathlib import Path
 import streamlit as st
 
 from lab.errors import LabError
-from lab.store.database import Store
-from lab.ui import markup
+from lab.ui import login, markup
 from lab.ui.address import Page
+from lab.ui.session import admission, current_store
 
 _HERE = Path(__file__).parent
 _WATCH_SECONDS = 2
@@ -19,19 +19,24 @@ def main() -> None:
     st.html(_HERE / "style.css")
     page = st.navigation([page.entry() for page in Page], position="top")
     st.set_page_config(page_title=f"{page.title} · Tool Quality Lab")
-    stamp = Store().stamp()
+    stamp = None
     try:
+        if not login.let_in(admission()):
+            return
+        stamp = current_store().stamp()
+        markup.deferred_error()
         page.run()
     except LabError as error:
         markup.error(error)
         if st.query_params and st.button("Open this page afresh"):
             st.query_params.clear()
             st.rerun()
-    _watch_store(stamp)
+    if stamp:
+        _watch_store(stamp)
 
 
 @st.fragment(run_every=_WATCH_SECONDS)
 def _watch_store(stamp: tuple[int, int]) -> None:
     """A run from the command line appears without a reload."""
-    if Store().stamp() != stamp:
+    if current_store().stamp() != stamp:
         st.rerun()

@@ -10,10 +10,10 @@ from html import escape
 
 import streamlit as st
 
+from lab import palette
 from lab.errors import LabError
 from lab.model.outcome import OUTCOME_LABELS
 from lab.model.signals import signal_label
-from lab.ui import palette
 
 
 class Html:
@@ -87,6 +87,17 @@ def note(title: object, *paragraphs: object, colour: str = palette.BLUE, role: s
 
 def error(problem: LabError) -> None:
     note("", str(problem), colour=palette.RED, role="alert")
+
+
+def defer_error(problem: LabError) -> None:
+    """For a widget's callback, which runs before the page is drawn."""
+    st.session_state["deferred-error"] = problem
+
+
+def deferred_error() -> None:
+    with st.container():
+        if problem := st.session_state.pop("deferred-error", None):
+            error(problem)
 
 
 def success(title: str, *paragraphs: object) -> None:

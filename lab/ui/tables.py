@@ -9,8 +9,8 @@ import streamlit as st
 
 from lab.files.tables import write_csv
 from lab.model.outcome import OUTCOME_LABELS
+from lab.palette import OUTCOME_COLOURS, translucent
 from lab.ui import markup
-from lab.ui.palette import OUTCOME_COLOURS, translucent
 
 Rows = Sequence[Mapping[str, Any]]
 
@@ -54,11 +54,9 @@ def grid(name: str, rows: Rows, card: Any, *, columns: Mapping[str, Any], most_r
     )
 
 
-def clickable_grid(name: str, rows: Rows, card: Any, *, columns: Mapping[str, Any], key: str) -> int | None:
+def clickable_grid(name: str, rows: Rows, card: Any, *, key: str, **options: Any) -> int | None:
     """The position of the row that was clicked. A new `key` forgets it."""
-    cells = grid(
-        name, rows, card, columns=columns, key=key, on_select="rerun", selection_mode="single-cell"
-    ).selection.cells
+    cells = grid(name, rows, card, key=key, on_select="rerun", selection_mode="single-cell", **options).selection.cells
     return cells[0][0] if cells and cells[0][0] < len(rows) else None
 
 
@@ -66,6 +64,11 @@ def outcome_column(width: int = 140) -> Any:
     """For cells made by `outcome_cell`."""
     colours = [translucent(OUTCOME_COLOURS[outcome], 0.3) for outcome in OUTCOME_LABELS]
     return st.column_config.MultiselectColumn(options=list(OUTCOME_LABELS.values()), color=colours, width=width)
+
+
+def text_column(width: int) -> Any:
+    """Long text is cut at this width, so that it does not push the other columns off the screen."""
+    return st.column_config.TextColumn(width=width)
 
 
 def outcome_cell(outcome: str) -> list[str]:

@@ -9,16 +9,21 @@ from lab.catalog.naming import ToolNames
 from lab.catalog.profiles import read_profile
 from lab.catalog.reader import read_catalog
 from lab.evaluation.comparison import Comparison
+from lab.evaluation.gates.reader import read_gates
 from lab.evaluation.suites import read_suite
 from lab.files.source import PathLike, SourceFile
 from lab.model.profile import NO_PROFILE, Profile
 from lab.model.run import Run, RunReport
+from lab.model.signoff import Decision, SignOff
 from lab.model.suite import DEFAULT_TOP_K
 from lab.model.tool import Catalog
+from lab.reports.content import Report
+from lab.reports.formats import write_report
 from lab.retrieval.engine import DEFAULT_ENGINE
 from lab.retrieval.retriever import Retriever
 from lab.store.database import Store
-from lab.workflows import comparing, history
+from lab.workflows import comparing, history, signing
+from lab.workflows.gating import GateRequest, assess
 from lab.workflows.inspecting import CatalogReport, report_on_catalog
 from lab.workflows.running import Experiment, Progress, check_top_k, git_commit, run_experiment
 from lab.workflows.searching import SearchResult, try_query
@@ -91,6 +96,49 @@ def compare_runs(
 ) -> Comparison:
     """Runs that are not comparable raise nothing: see `comparable` and `differences`."""
     return comparing.compare(Store(store), [baseline, *runs], allow_catalog_change=allow_catalog_change)
+
+
+def check_gates(
+    run: str,
+    gates: PathLike,
+    *,
+    baseline: str | None = None,
+    allow_catalog_change: bool = False,
+    reports: Sequence[PathLike] = (),
+    store: PathLike | None = None,
+) -> Report:
+    """The verdict is `.passed`. Each of `reports` is written in the format that its ending names."""
+    history_file = Store(store)
+    assessment = assess(
+        history_file, GateRequest(run, read_gates(SourceFile.open(gates)), baseline, allow_catalog_change)
+    )
+    report = signing.report_on(history_file, assessment)
+    for path in reports:
+        write_report(report, path)
+    return report
+
+
+def sign_off(
+    run: str,
+    gates: PathLike,
+    *,
+    by: str,
+    comment: str = "",
+    reject: bool = False,
+    baseline: str | None = None,
+    allow_catalog_change: bool = False,
+    store: PathLike | None = None,
+) -> SignOff:
+    """Approves or rejects a run. Approving one that a gate blocks raises BlockedError, and stores nothing."""
+    report = check_gates(run, gates, baseline=baseline, allow_catalog_change=allow_catalog_change, store=store)
+    return signing.sign(
+        Store(store), report.assessment, Decision.REJECTED if reject else Decision.APPROVED, by, comment
+    )
+
+
+def withdraw_sign_off(run: str, *, by: str, comment: str = "", store: PathLike | None = None) -> SignOff:
+    """Ends a run's standing decision, by a new record."""
+    return signing.withdraw(Store(store), run, by, comment)
 
 
 def _catalog(paths: Paths) -> Catalog:

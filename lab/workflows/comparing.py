@@ -1,11 +1,13 @@
 """Compares stored runs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from lab.errors import LabError
 from lab.evaluation.comparability import Changes
 from lab.evaluation.comparison import Comparison, compare_pair
 from lab.evaluation.settings import differing_settings
+from lab.evaluation.significance import corrected
 from lab.model.run import Run
 from lab.store import inputs, results, runs
 from lab.store.database import Connection, Store
@@ -23,16 +25,18 @@ def compare(store: Store, wanted: Sequence[str], *, allow_catalog_change: bool =
                 baseline,
                 run,
                 (before, results.case_rows(db, run.run_id)),
-                _changed_tools(db, baseline, run),
+                changed_tools(db, baseline, run),
                 allow_catalog_change=allow_catalog_change,
             )
             for run in others
         )
         profiles = [inputs.load_profile(db, run.profile) for run in found]
+    tests = corrected([pair.significance for pair in pairs])
+    pairs = tuple(replace(pair, significance=own) for pair, own in zip(pairs, tests, strict=True))
     return Comparison(baseline, pairs, differing_settings(found, profiles))
 
 
-def _changed_tools(db: Connection, before: Run, after: Run) -> Changes:
+def changed_tools(db: Connection, before: Run, after: Run) -> Changes:
     if before.setup.catalog_fingerprint == after.setup.catalog_fingerprint:
         return Changes()
     return Changes.between(*(inputs.load_catalog(db, run.catalog).tool_fingerprints for run in (before, after)))

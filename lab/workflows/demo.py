@@ -5,15 +5,19 @@ from dataclasses import dataclass
 
 from lab.catalog.profiles import read_profile
 from lab.catalog.reader import read_catalog
+from lab.evaluation.gates.reader import read_gates
 from lab.evaluation.suites import read_suite
 from lab.files.source import SourceFile
 from lab.model.profile import NO_PROFILE
+from lab.model.signoff import Decision
 from lab.retrieval.engine import DEFAULT_ENGINE
 from lab.store.database import Store
 from lab.workflows import history
 from lab.workflows.baselines import pin_baseline
 from lab.workflows.bundled import ROOT
+from lab.workflows.gating import GateRequest, assess
 from lab.workflows.running import Experiment, Progress, run_experiment
+from lab.workflows.signing import sign
 
 _PROFILE_NAME = "demo"
 
@@ -26,13 +30,16 @@ class _Step:
     profile: str | None = None
     top_k: int | None = None
     pin: bool = False
+    decision: str | None = None
+    comment: str = ""
 
 
 def load_demo(store: Store, on_progress: Progress | None = None) -> None:
     """Only the runs that the store lacks are made, so loading twice, or after an interruption, is harmless."""
     steps = [_Step(**step) for step in tomllib.loads(_file("data/demo.toml").text())["run"]]
-    present = {(run.suite.name, run.label) for run in history.all_runs(store) if run.is_demo}
-    missing = [step for step in steps if (step.suite, step.label) not in present]
+    made = [run for run in history.all_runs(store) if run.is_demo]
+    previous = {run.suite.name: run.run_id for run in made}
+    missing = [step for step in steps if (step.suite, step.label) not in {(run.suite.name, run.label) for run in made}]
     if not missing:
         return
     catalog = read_catalog([_file("data/commerce.yaml")])
@@ -45,6 +52,11 @@ def load_demo(store: Store, on_progress: Progress | None = None) -> None:
         run = run_experiment(store, experiment)
         if step.pin:
             pin_baseline(store, run, unless_pinned=True)
+        if step.decision:
+            gates = read_gates(_file(f"data/gates/{step.suite}.toml"))
+            assessment = assess(store, GateRequest(run.run_id, gates, previous.get(step.suite)))
+            sign(store, assessment, Decision(step.decision), "the demo", step.comment, is_demo=True)
+        previous[step.suite] = run.run_id
         if on_progress:
             on_progress(done, len(missing))
 

@@ -11,6 +11,7 @@ from lab.catalog.profiles import parse_profile, with_overrides
 from lab.catalog.tokens import tokens_after_edit
 from lab.errors import LabError
 from lab.evaluation.case_format import write_case
+from lab.evaluation.gates.reader import parse_gates
 from lab.evaluation.suites import parse_suite
 from lab.masking import as_name, mask_credentials
 from lab.model.profile import Profile
@@ -96,3 +97,9 @@ def save_profile_text(store: Store, opened: Profile, name: str, text: str) -> In
     if name != opened.name and name in read_shelf(store).names(InputKind.PROFILE):
         raise LabError(f"There is already a profile called {name!r}.", "Choose it to edit it, or use another name.")
     return save(store, parse_profile(name, text))
+
+
+def save_gates_text(store: Store, name: str, text: str) -> InputVersion:
+    if not name.strip():
+        raise LabError("The gates have no name.", "Give them one.")
+    return save(store, parse_gates(name, text))

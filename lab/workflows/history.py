@@ -7,9 +7,11 @@ from itertools import pairwise
 
 from lab.errors import LabError, did_you_mean
 from lab.evaluation.comparability import changed_inputs
+from lab.evaluation.decisions import approved_baseline, standing_decisions
 from lab.model.outcome import CaseResult, CaseRow
 from lab.model.run import Run, RunReport
-from lab.store import results, runs
+from lab.model.signoff import SignOff
+from lab.store import results, runs, signoffs
 from lab.store.database import Connection, Store
 from lab.store.results import CaseHistory
 from lab.text import some_of
@@ -23,6 +25,7 @@ class SuiteHistory:
     suites: list[str]  # all that have runs
     runs: list[Run]  # of one suite, the oldest first
     pinned: Run | None
+    records: list[SignOff]
 
     @property
     def latest(self) -> Run:
@@ -30,8 +33,20 @@ class SuiteHistory:
 
     @property
     def baseline(self) -> Run | None:
-        """Until one is pinned, the run before the latest stands in."""
-        return self.pinned or (self.runs[-2] if len(self.runs) > 1 else None)
+        """The pinned run, else the last approved one, else the run before the latest."""
+        return self.pinned or self.approved or (self.runs[-2] if len(self.runs) > 1 else None)
+
+    @property
+    def approved(self) -> Run | None:
+        return self.approved_before(None)
+
+    def approved_before(self, run: Run | None) -> Run | None:
+        run_id = approved_baseline(self.records, run.run_id if run else "")
+        return next((other for other in self.runs if other.run_id == run_id), None)
+
+    @cached_property
+    def decisions(self) -> dict[str, SignOff]:
+        return standing_decisions(self.records)
 
     @cached_property
     def markers(self) -> dict[str, list[str]]:
@@ -43,12 +58,19 @@ def suite_history(store: Store, suite: str | None = None, *, prefer: str = "") -
     """By default of `prefer` if it has runs, else of the suite that ran last. None where the store has no run."""
     with store.reading() as db:
         suites = runs.suites_with_runs(db)
-        if not suites:
-            return None
-        suite = suite or (prefer if prefer in suites else suites[0])
-        _check_suite(suite, suites)
-        found, pinned = runs.list_runs(db, suite), runs.pinned_run_id(db, suite)
-    return SuiteHistory(sorted(suites), found, next((run for run in found if run.run_id == pinned), None))
+        return _history(db, suite or (prefer if prefer in suites else suites[0]), suites) if suites else None
+
+
+def history_of(store: Store, run: Run) -> SuiteHistory:
+    with store.reading() as db:
+        return _history(db, run.suite.name, runs.suites_with_runs(db))
+
+
+def _history(db: Connection, suite: str, suites: list[str]) -> SuiteHistory:
+    _check_suite(suite, suites)
+    found, pinned_id = runs.list_runs(db, suite), runs.pinned_run_id(db, suite)
+    pinned = next((run for run in found if run.run_id == pinned_id), None)
+    return SuiteHistory(sorted(suites), found, pinned, signoffs.of_suite(db, suite))
 
 
 def default_comparison(store: Store, prefer: str) -> list[Run]:

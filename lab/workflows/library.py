@@ -10,6 +10,7 @@ from lab.evaluation.binding import bind_suite
 from lab.evaluation.suites import read_suite
 from lab.files.source import SourceFile, says_nothing
 from lab.masking import as_name
+from lab.model.gates import Gates
 from lab.model.profile import NO_PROFILE, Profile
 from lab.model.run import InputKind, InputVersion, Run
 from lab.model.suite import Suite
@@ -86,7 +87,12 @@ def load_retriever(store: Store, catalog: InputVersion, profile: InputVersion | 
     return Retriever(load_catalog(store, catalog), load_profile(store, profile), engine)
 
 
-def save(store: Store, value: Suite | Catalog | Profile) -> InputVersion:
+def load_gates(store: Store, version: InputVersion) -> Gates:
+    with store.reading() as db:
+        return inputs.load_gates(db, version)
+
+
+def save(store: Store, value: Suite | Catalog | Profile | Gates) -> InputVersion:
     encoded = inputs.encode(value)
     with store.writing() as db:
         return inputs.save(db, encoded)

@@ -44,6 +44,7 @@ def run_experiment(store: Store, experiment: Experiment, on_progress: Progress |
     check_top_k(experiment.top_k)
     catalog, profile = experiment.catalog, experiment.profile
     suite = bind_suite(experiment.suite, catalog, allow_unknown_targets=experiment.allow_unknown_targets)
+    store.check_access()
     store.check()
     retriever = Retriever(catalog, profile, experiment.engine)
     results = []
@@ -58,7 +59,7 @@ def run_experiment(store: Store, experiment: Experiment, on_progress: Progress |
         profile=None if profile is NO_PROFILE else encode(profile),
         setup=_setup(experiment, suite, retriever),
         results=results,
-        metrics=measure(results),
+        metrics=measure([result.row for result in results]),
         warnings=(*catalog.warnings, *suite.warnings, *notices),
         label=as_name(experiment.label or "") or None,
         is_demo=experiment.is_demo,

@@ -98,7 +98,7 @@ def test_an_exception_is_that_cases_error_and_stays_in_the_denominator(monkeypat
     results = [run("show order 7", "getOrder", broken), run("show order 7", "getOrder")]
     assert "RuntimeError" in results[0].row.cause
     assert "abcdef123456" not in repr(results[0])
-    metrics = measure(results)
+    metrics = measure([result.row for result in results])
     assert (metrics["uncaught_error_count"], metrics["top1_hit_rate"], metrics["mrr"]) == (1, 0.5, 0.5)
 
 
@@ -127,13 +127,13 @@ def test_metrics_follow_their_definitions():
         "selector_ambiguity_count": 1,
         "not_retrieved_count": 1,
     }
-    metrics = measure(results)
+    metrics = measure([result.row for result in results])
     assert {key: metrics[key] for key in expected} == pytest.approx(expected)
     assert list(funnel([result.row for result in results]).values()) == [4, 3, 2, 1, 1]
 
 
 def test_a_metric_with_no_case_to_measure_is_null():
-    metrics = measure([run("show order 7", "getOrder")])
+    metrics = measure([run("show order 7", "getOrder").row])
     assert [metrics[key] for key in ("complete_rate", "plan_hit_rate", "execute_pass_rate")] == [None] * 3
 
 

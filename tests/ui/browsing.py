@@ -34,8 +34,8 @@ def listening(command, port, **options):
         process.wait()
 
 
-def serving(store, *flags, **options):
-    port = free_port()
+def serving(store, *flags, port=None, **options):
+    port = port or free_port()
     command = [sys.executable, "-m", "lab", "serve", "--store", store.path, "--port", str(port), *flags]
     return listening(command, port, cwd=store.path.parent, **options)
 

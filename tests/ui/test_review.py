@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 import lab
 from lab.model.signals import signal_label
-from lab.ui.palette import OUTCOME_COLOURS, SIGNAL_COLOURS
+from lab.palette import OUTCOME_COLOURS, SIGNAL_COLOURS
 from tests.ui.browsing import choose, click_row, download_table, plotted, press, settle, visit
 
 

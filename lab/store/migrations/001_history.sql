@@ -30,7 +30,8 @@ CREATE TABLE runs (
     profile_version INTEGER,
     setup VARCHAR NOT NULL,
     warnings VARCHAR[] NOT NULL,
-    is_demo BOOLEAN NOT NULL
+    is_demo BOOLEAN NOT NULL,
+    content_hash VARCHAR NOT NULL
 );
 
 CREATE TABLE run_metrics (
@@ -57,6 +58,13 @@ CREATE TABLE case_results (
     selected VARCHAR,
     candidate_count INTEGER NOT NULL,
     tokens BIGINT NOT NULL,
+    critical BOOLEAN NOT NULL,
+    ambiguous BOOLEAN NOT NULL,
+    override VARCHAR,
+    complete BOOLEAN,
+    plan_hit BOOLEAN,
+    unsatisfied_fields INTEGER,
+    executed BOOLEAN,
     evidence VARCHAR NOT NULL USING COMPRESSION zstd
 );
 

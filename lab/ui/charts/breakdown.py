@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lab.model.signals import signal_label
+from lab.palette import signal_colour
 from lab.ui.charts.base import Figure, label, new_figure
-from lab.ui.palette import signal_colour
 
 _ROW_HEIGHT = 41
 

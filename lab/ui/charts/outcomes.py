@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
+from lab import palette
 from lab.evaluation.comparison import CasePair
 from lab.evaluation.metrics import MISS_DEFINITIONS
 from lab.model.outcome import OUTCOME_LABELS
 from lab.model.run import Run
 from lab.store.results import CaseHistory
-from lab.ui import palette
 from lab.ui.charts.base import Figure, label, new_figure
 
 _SUMMARY_HEIGHT = 200

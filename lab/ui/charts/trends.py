@@ -4,9 +4,9 @@ import textwrap
 
 import plotly.graph_objects as go
 
+from lab import palette
 from lab.evaluation.metrics import HIT_RATES, METRICS, hit_rate_interval, outcome_metric
 from lab.model.outcome import OUTCOME_LABELS, Miss, Status
-from lab.ui import palette
 from lab.ui.charts.base import Figure, label, new_figure
 from lab.workflows.history import SuiteHistory
 

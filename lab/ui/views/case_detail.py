@@ -11,10 +11,10 @@ from lab.model.run import Run
 from lab.model.signals import signal_label
 from lab.model.tool import UNKNOWN
 from lab.selection.wording import describe_selection
-from lab.store.database import Store
 from lab.ui import markup, tables
 from lab.ui.address import NONE, Page
 from lab.ui.charts.breakdown import Bar
+from lab.ui.session import current_store
 from lab.ui.views import evidence, shared
 from lab.workflows import history
 
@@ -22,7 +22,7 @@ _DERIVED = ("Its action", "Its resource", "Its module", "Its result shape")
 
 
 def show(run: Run, case_id: str, neighbours: list[str]) -> None:
-    result = history.case_in_runs(Store(), case_id, [run])[0]
+    result = history.case_in_runs(current_store(), case_id, [run])[0]
     case = result.evidence.case
     evidence.stepper("Back to the list", case_id, neighbours)
     with st.container(gap=None):

@@ -12,21 +12,19 @@ from lab.store.database import Store
 from lab.ui import address, markup, tables
 from lab.ui.charts import outcomes
 from lab.ui.charts.base import draw
+from lab.ui.session import current_store
 from lab.ui.views import case_detail, shared, welcome
 from lab.workflows import history
 from lab.workflows.case_list import ALL, MISSES, default_filter, filter_cases
 
 
 def show() -> None:
-    store = Store()
+    store = current_store()
     runs = history.all_runs(store)
     if not runs:
         welcome.show()
         return
-    usual = next((run for run in reversed(runs) if run.suite.name == address.remembered_suite()), runs[-1])
-    run = history.find_runs(store, [address.read("run")])[0] if address.read("run") else usual
-    address.remember_suite(run.suite.name)
-    address.write(run=run.run_id)
+    run = shared.chosen_run(store, runs)
     names = shared.run_names(runs)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(gap=None):
@@ -90,7 +88,7 @@ def _table(run: Run, rows: list[CaseRow], shown: list[CaseRow], wanted: str) -> 
         }
         for row in shown
     ]
-    columns = dict.fromkeys(list(table[0])[:5]) | {"Outcome": tables.outcome_column()}
+    columns = dict.fromkeys(list(table[0])[:5]) | {"Outcome": tables.outcome_column(), "Query": tables.text_column(300)}
     clicked = tables.clickable_grid(
         "cases", table, card, columns=columns, key=f"cases-{run.run_id}-{wanted}-{address.read('q')}"
     )

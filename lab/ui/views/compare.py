@@ -4,15 +4,18 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from lab import palette
 from lab.errors import LabError
 from lab.evaluation.comparison import CasePair, Comparison, RunComparison
 from lab.evaluation.metrics import Group, Metric, change, worth_showing
+from lab.evaluation.significance import TESTED_METRICS
 from lab.model.run import Run
 from lab.store.database import Store
 from lab.text import counted
-from lab.ui import address, markup, palette, tables
+from lab.ui import address, markup, tables
 from lab.ui.charts import outcomes
 from lab.ui.charts.base import draw
+from lab.ui.session import current_store
 from lab.ui.views import lanes, shared, welcome
 from lab.workflows import comparing, history
 from lab.workflows.case_list import CHANGE_FILTERS, default_change_filter, filter_changes
@@ -22,7 +25,7 @@ _LONG_SETTING = 40
 
 
 def show() -> None:
-    store = Store()
+    store = current_store()
     runs = history.all_runs(store)
     if not runs:
         welcome.show()
@@ -39,10 +42,11 @@ def show() -> None:
     against = next(
         (c for c in comparison.comparisons if c.run.run_id == address.read("against")), comparison.comparisons[-1]
     )
-    _comparability(comparison, allowed=allowed)
+    _comparability(comparison)
     if case_id := address.read("case"):
         lanes.show(comparison.baseline, against.run, case_id, [pair.after.id for pair in _filtered(against)])
         return
+    _verdicts(comparison)
     _settings_and_metrics(comparison)
     if len(comparison.comparisons) > 1:
         names = shared.run_names(chosen[:0:-1])
@@ -82,7 +86,7 @@ def _choose_runs(store: Store, runs: list[Run]) -> list[Run]:
     return chosen
 
 
-def _comparability(comparison: Comparison, *, allowed: bool) -> None:
+def _comparability(comparison: Comparison) -> None:
     edits = [f"{c.run.title}: {c.changed_tools}." for c in comparison.comparisons if c.changed_tools.names]
     if not comparison.comparable:
         caveat = "Shared cases are shown for information only."
@@ -95,7 +99,18 @@ def _comparability(comparison: Comparison, *, allowed: bool) -> None:
         cases = counted(len(comparison.comparisons[0].cases), "case")
         markup.success("Comparable.", f"The same {cases}, catalog and Top-K.")
     if edits:
-        st.toggle("The catalog's edit is the change under test", **address.bound("allow_catalog_change", allowed))
+        shared.catalog_change_switch()
+
+
+def _verdicts(comparison: Comparison) -> None:
+    compared = comparison.comparisons
+    rows: list[list[object]] = [["Cases", *(each.summary for each in compared)]]
+    note = "Runs that are not comparable get no verdict."
+    if any(each.significance for each in compared):
+        rows += shared.verdict_rows(compared, TESTED_METRICS)
+        note = "Paired tests at the 5% level" + (", with Holm's correction for several runs." if compared[1:] else ".")
+    header = (f"Against {comparison.baseline.title}", *(each.run.title for each in compared))
+    tables.prose_card("Is it more than noise?", "verdicts", header, rows, note)
 
 
 def _settings_and_metrics(comparison: Comparison) -> None:
@@ -145,7 +160,7 @@ def _filtered(compared: RunComparison) -> list[CasePair]:
 
 
 def _changed_cases(compared: RunComparison) -> None:
-    card = st.card("Changed cases", caption=f"{compared.summary} Click a case to open it in two lanes.")
+    card = st.card("Changed cases", caption="Click a case to open it in two lanes.")
     counts = {key: sum(map(test, compared.cases)) for key, (_, test) in CHANGE_FILTERS.items()}
     with card:
         shared.filter_pills(
@@ -161,8 +176,7 @@ def _changed_cases(compared: RunComparison) -> None:
             "Case": pair.after.id,
             "Query": pair.after.query,
             "Expected tool": pair.after.expected_target,
-            "Rank before": pair.before.expected_rank,
-            "Rank now": pair.after.expected_rank,
+            "Rank": pair.ranks,
             "Before": tables.outcome_cell(pair.before.outcome),
             "Now": tables.outcome_cell(pair.after.outcome),
         }
@@ -171,6 +185,7 @@ def _changed_cases(compared: RunComparison) -> None:
     columns = {key: None for key in rows[0] if key != "Case"} | dict.fromkeys(
         ("Before", "Now"), tables.outcome_column()
     )
+    columns["Query"] = tables.text_column(290)
     clicked = tables.clickable_grid(
         "changed-cases", rows, card, columns=columns, key=f"changed-{compared.run.run_id}-{_filter_key(compared)}"
     )

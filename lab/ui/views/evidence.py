@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from lab import palette
 from lab.model.outcome import OUTCOME_LABELS, CaseResult
-from lab.ui import address, markup, palette
+from lab.ui import address, markup
 from lab.ui.charts.base import draw
 from lab.ui.charts.breakdown import Bar, extent, stacked_bars
 

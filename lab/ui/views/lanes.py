@@ -2,18 +2,19 @@
 
 import streamlit as st
 
+from lab import palette
 from lab.evaluation.comparison import CasePair, largest_shift
 from lab.model.run import Run
-from lab.store.database import Store
-from lab.ui import markup, palette
+from lab.ui import markup
 from lab.ui.address import Page
 from lab.ui.charts.breakdown import extent
+from lab.ui.session import current_store
 from lab.ui.views import evidence
 from lab.workflows import history
 
 
 def show(baseline: Run, run: Run, case_id: str, neighbours: list[str]) -> None:
-    before, after = results = history.case_in_runs(Store(), case_id, [baseline, run])
+    before, after = results = history.case_in_runs(current_store(), case_id, [baseline, run])
     evidence.stepper("Back to the comparison", case_id, neighbours)
     with st.container(gap=None):
         markup.heading(after.row.query)

@@ -4,15 +4,16 @@ from typing import Any, Literal
 
 import streamlit as st
 
+from lab import palette
 from lab.evaluation.comparability import changed_inputs
 from lab.evaluation.metrics import HIT_RATES, METRICS, Better, change, hit_rate_interval
 from lab.model.run import Run
-from lab.store.database import Store
 from lab.text import counted
-from lab.ui import address, markup, palette, tables
+from lab.ui import address, markup, tables
 from lab.ui.address import Page
 from lab.ui.charts import trends
 from lab.ui.charts.base import draw
+from lab.ui.session import current_store
 from lab.ui.views import shared, welcome
 from lab.ui.views.compare import MOST_RUNS
 from lab.workflows import baselines
@@ -28,7 +29,7 @@ _DELTA_COLOURS: dict[Better, Literal["normal", "inverse", "off"]] = {
 
 
 def show() -> None:
-    history = workflows.suite_history(Store(), address.read("suite"), prefer=address.remembered_suite())
+    history = workflows.suite_history(current_store(), address.read("suite"), prefer=address.remembered_suite())
     if history is None:
         welcome.show()
         return
@@ -46,9 +47,9 @@ def _toolbar(history: SuiteHistory) -> None:
 
     def pin(run_id: str | None) -> None:
         if run_id:
-            baselines.pin_baseline(Store(), by_id[run_id])
+            baselines.pin_baseline(current_store(), by_id[run_id])
         else:
-            baselines.unpin_baseline(Store(), suite)
+            baselines.unpin_baseline(current_store(), suite)
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title("Overview", width="stretch", anchor=False)
@@ -58,8 +59,8 @@ def _toolbar(history: SuiteHistory) -> None:
             list(by_id),
             index=None,
             format_func=lambda run_id: by_id[run_id].title,
-            placeholder="None: the run before",
-            help="Everybody who opens this store sees changes against this run.",
+            placeholder="None",
+            help="Changes are shown against it. Without one, the last approved run or the run before stands in.",
             width=250,
             **address.controlled("baseline", history.pinned and history.pinned.run_id, pin),
         )
@@ -71,7 +72,13 @@ def _headline(history: SuiteHistory) -> None:
     changed = changed_inputs(against, latest) if against else []
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(gap=None):
-            role = "the pinned baseline" if history.pinned else "the run before,"
+            role = (
+                "the pinned baseline"
+                if history.pinned
+                else "the last approved,"
+                if history.approved
+                else "the run before,"
+            )
             cases = counted(int(latest.metrics["query_count"] or 0), "case")
             versus = f", against {role} {against.title}" if against else ""
             markup.text(markup.tag("span", "Latest run ", markup.tag("strong", latest.title), f" on {cases}{versus}"))
@@ -136,6 +143,8 @@ def _runs(history: SuiteHistory) -> None:
 
 def _row(history: SuiteHistory, run: Run) -> dict[str, Any]:
     notes = ["baseline"] * (run is history.pinned) + [f"{name} changed" for name in history.markers.get(run.run_id, ())]
+    if record := history.decisions.get(run.run_id):
+        notes.append(record.decision + " with waivers" * record.basis.rests_on_waivers)
     return {
         "#": run.number,
         "Run": run.run_id,

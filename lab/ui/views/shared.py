@@ -5,14 +5,52 @@ from typing import Any
 
 import streamlit as st
 
-from lab.model.run import Run
+from lab.evaluation.comparison import RunComparison
+from lab.evaluation.metrics import METRICS
+from lab.evaluation.significance import Difference, Verdict
+from lab.model.run import InputVersion, Run
+from lab.store.database import Store
 from lab.ui import address, markup
+from lab.workflows import history
 
 
 def run_names(runs: Sequence[Run]) -> dict[str, str]:
     """For a list to choose from: the newest first, with the suite's name where there are several."""
     several = len({run.suite.name for run in runs}) > 1
     return {run.run_id: f"{run.title} · {run.suite.name}" if several else run.title for run in reversed(runs)}
+
+
+def chosen_run(store: Store, runs: Sequence[Run]) -> Run:
+    """The one that the URL names, or else the latest of the suite in view."""
+    usual = next((run for run in reversed(runs) if run.suite.name == address.remembered_suite()), runs[-1])
+    run = history.find_runs(store, [address.read("run")])[0] if address.read("run") else usual
+    address.remember_suite(run.suite.name)
+    address.write(run=run.run_id)
+    return run
+
+
+def version_titles(choices: Mapping[str, InputVersion]) -> dict[str, str]:
+    return {key: version.title + " (earlier)" * (key != version.name) for key, version in choices.items()}
+
+
+def catalog_change_switch() -> None:
+    is_on = bool(address.read("allow_catalog_change"))
+    st.toggle("The catalog's edit is the change under test", **address.bound("allow_catalog_change", is_on))
+
+
+def verdict_rows(comparisons: Sequence[RunComparison], metrics: Sequence[str]) -> list[list[object]]:
+    """For each metric, what each run's difference from the baseline amounts to."""
+
+    def cell(found: Difference | None) -> object:
+        if found is None:
+            return markup.muted("n/a")
+        verdict = found.verdict()
+        words = markup.tag("strong", verdict.capitalize())
+        if verdict is not Verdict.UNCLEAR:
+            words = markup.tag("strong", markup.toned(verdict.capitalize(), found.change))
+        return markup.tag("span", words, " ", markup.tag("span", found.grounds, css="lab-muted lab-part"))
+
+    return [[METRICS[key].label, *(cell(each.significance.get(key)) for each in comparisons)] for key in metrics]
 
 
 def describe_run(run: Run) -> None:

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from lab.store.database import Store
 from lab.ui.address import Page
+from lab.ui.session import current_store
 from lab.workflows.demo import load_demo
 
 
@@ -20,7 +20,7 @@ def show() -> None:
         )
         if st.button("Load the demo", type="primary"):
             bar = st.progress(0.0, "Running the demo")
-            load_demo(Store(), lambda done, total: bar.progress(done / total, f"Run {done} of {total} is done"))
+            load_demo(current_store(), lambda done, total: bar.progress(done / total, f"Run {done} of {total} is done"))
             Page.OVERVIEW.open()
     with own.card("Measure your tools", icon=":material/upload_file:"):
         st.write("An OpenAPI or Swagger spec, or an MCP, OpenAI or Anthropic tool list, and a file of queries.")

@@ -57,7 +57,7 @@ def show(bench: Bench) -> None:
         card.write("No tool matches.")
         return
     last = "Needs repair" if wanted == "undescribed" else "Description"
-    columns = dict.fromkeys(list(rows[0])[:6]) | {last: st.column_config.TextColumn(width=330)}
+    columns = dict.fromkeys(list(rows[0])[:6]) | {last: tables.text_column(330)}
     clicked = tables.clickable_grid(
         "tools", rows, card, columns=columns, key=f"tools-{bench.catalog.content_hash}-{wanted}-{search}"
     )

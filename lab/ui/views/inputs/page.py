@@ -4,9 +4,10 @@ import streamlit as st
 
 from lab.model.run import InputKind
 from lab.retrieval.engine import ENGINES
-from lab.store.database import Store
 from lab.ui import address, markup
 from lab.ui.address import NONE
+from lab.ui.session import current_store
+from lab.ui.views import shared
 from lab.ui.views.inputs import catalog, profile, run, suite, trial, upload
 from lab.ui.views.inputs.bench import Bench, read_bench, show_announcement
 
@@ -20,7 +21,7 @@ _TABS = {
 
 
 def show() -> None:
-    bench = read_bench(Store())
+    bench = read_bench(current_store())
     st.title("Suites and catalog", anchor=False)
     with st.container():
         if bench.suite or bench.catalog:
@@ -53,9 +54,10 @@ def _turn_to(tab: str) -> None:
 
 def _choices(bench: Bench) -> None:
     *columns, engine = st.columns(4)
-    for column, kind, chosen in zip(columns, InputKind, (bench.suite, bench.catalog, bench.profile), strict=True):
+    in_use = {InputKind.SUITE: bench.suite, InputKind.CATALOG: bench.catalog, InputKind.PROFILE: bench.profile}
+    for column, (kind, chosen) in zip(columns, in_use.items(), strict=True):
         choices = bench.shelf.choices(kind)
-        titles = {key: version.title + " (earlier)" * (key != version.name) for key, version in choices.items()}
+        titles = shared.version_titles(choices)
         if kind is InputKind.PROFILE or chosen is None:
             titles = {NONE: f"No {kind}"} | titles
         clears = ("catalog", "profile", "tool") if kind is InputKind.SUITE else ("tool",) * (kind is InputKind.CATALOG)

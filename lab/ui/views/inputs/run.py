@@ -76,4 +76,5 @@ def _result(bench: Bench, run: Run) -> None:
         Page.CASES.link("See its cases", run=run.run_id)
         if earlier := [other for other in history.all_runs(bench.store, run.suite.name) if other.number < run.number]:
             Page.COMPARE.link("Compare with the run before", runs=address.run_ids([earlier[-1], run]))
+        Page.SIGNOFF.link("Check its gates", run=run.run_id)
         Page.OVERVIEW.link("See the trend", suite=run.suite.name)

@@ -5,7 +5,7 @@ import pytest
 
 from lab.model.outcome import OUTCOME_LABELS
 from lab.model.signals import SIGNALS
-from lab.ui.palette import OUTCOME_COLOURS, SIGNAL_COLOURS
+from lab.palette import OUTCOME_COLOURS, SIGNAL_COLOURS
 
 # Machado, Oliveira and Fernandes (2009), at full severity, on linear RGB.
 VISION = {

@@ -1,0 +1,43 @@
+name: Tool gates
+
+on: pull_request
+
+permissions:
+  contents: read
+
+jobs:
+  gates:
+    runs-on: ubuntu-latest
+    env:
+      SUITE: suites/shop-floor.jsonl
+      CATALOG: data/commerce.yaml
+      PROFILE: data/profiles/5-shape-weight.toml
+      GATES: data/gates/shop-floor.toml
+    steps:
+      - uses: actions/checkout@v5
+      - name: Check out the base branch beside it
+        uses: actions/checkout@v5
+        with:
+          ref: ${{ github.event.pull_request.base.sha }}
+          path: base
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - name: Install the lab
+        run: pip install . # in another repository, the path of your copy of the lab
+      - name: Run the base branch's catalog and profile on the pull request's cases
+        run: toollab run "$SUITE" --catalog "base/$CATALOG" --profile "base/$PROFILE" --allow-unknown-targets --label baseline
+      - name: Run the pull request
+        run: toollab run "$SUITE" --catalog "$CATALOG" --profile "$PROFILE" --label candidate
+      - name: Check the gates
+        run: >-
+          toollab gate candidate --gates "$GATES" --baseline baseline --allow-catalog-change
+          --report reports/gates.html --report reports/gates.md --report reports/gates.xml
+      - name: Show the verdict on the job's page
+        if: ${{ !cancelled() && hashFiles('reports/gates.md') != '' }}
+        run: cat reports/gates.md >> "$GITHUB_STEP_SUMMARY"
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: tool-gates
+          path: reports/

@@ -1,0 +1,43 @@
+"""Verdicts and sign-offs, for people."""
+
+from rich.console import Group, RenderableType
+
+from lab.cli.output import plain, table, title
+from lab.model.signoff import SignOff
+from lab.reports.content import Report
+from lab.text import some_of
+
+
+def verdict(report: Report) -> Group:
+    assessment, gates, figures = report.assessment, report.gates(), report.figures()
+    parts: list[RenderableType] = [title(report.title), table(figures.header, figures.rows)]
+    if (changes := report.changes()) and assessment.baseline and assessment.comparison:
+        parts.append(plain(f"Against the baseline {assessment.baseline.title}: {assessment.comparison.summary}"))
+        parts.append(table(changes.header, changes.rows))
+    parts.append(table(("Result", "Gate", *gates.header[3:]), ((*row[:2], *row[3:]) for row in gates.rows)))
+    for result in assessment.results:
+        if result.cases:
+            parts.append(plain(f"Behind {result.gate.name}: {some_of([row.id for row in result.cases], 8)}."))
+    parts += map(plain, assessment.waivers)
+    return Group(*parts, title(f"{assessment.headline}. {assessment.summary} {report.decision_text}"))
+
+
+def signoff(record: SignOff) -> Group:
+    basis = record.basis
+    bound = [
+        ("Run", basis.run_id, basis.run_hash),
+        ("Baseline", basis.baseline_id or "none", basis.baseline_hash or ""),
+        ("Gates", basis.gates_name, basis.gates_hash),
+        ("Record", str(record.number), record.record_hash),
+    ]
+    edits = [plain(f"Changed tools: {some_of(list(basis.changed_tools), 12)}.")] if basis.changed_tools else []
+    return Group(title(f"{record}."), table(("", "Name", "SHA-256"), bound), *edits, *map(plain, basis.waivers))
+
+
+def signoffs(records: list[SignOff]) -> Group:
+    if not records:
+        return Group(plain("No run has been signed."))
+    rows = (
+        (r.number, r.basis.run_id, r, "\n".join(filter(None, [r.comment, *map(str, r.basis.waivers)]))) for r in records
+    )
+    return Group(table(("#", "Run", "Decision", "Comment and waivers"), rows))

@@ -1,0 +1,1 @@
+"""Reads gates, checks a run against them, and drafts them from a run."""

@@ -1,0 +1,141 @@
+"""A run's verdict under a set of gates and waivers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from lab.errors import LabError, did_you_mean
+from lab.evaluation.comparison import CasePair, RunComparison
+from lab.evaluation.gates.readings import Reading, read_gate
+from lab.model.gates import Gate, GateKind, Gates, GateStatus, Waiver, WaiverState, WaiverUse
+from lab.model.outcome import CaseRow
+from lab.model.run import Run
+from lab.model.signoff import Basis
+from lab.text import counted, some_of
+
+
+@dataclass(frozen=True, slots=True)
+class GateResult:
+    gate: Gate
+    status: GateStatus
+    reading: Reading  # over all its cases: a waiver never changes a figure
+    waivers: tuple[Waiver, ...] = ()  # those that lift it
+
+    @property
+    def subject(self) -> str:
+        return self.reading.subject + (f", tag {self.gate.tag}" if self.gate.tag else "")
+
+    @property
+    def cases(self) -> tuple[CaseRow, ...]:
+        """Behind a failure, waived or not."""
+        return () if self.status is GateStatus.HOLDS else self.reading.cases
+
+
+@dataclass(frozen=True, slots=True)
+class Assessment:
+    run: Run
+    baseline: Run | None
+    comparison: RunComparison | None
+    gates: Gates
+    results: tuple[GateResult, ...]
+    waivers: tuple[WaiverUse, ...]
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def passed(self) -> bool:
+        return not self.blocking
+
+    @property
+    def blocking(self) -> list[GateResult]:
+        return [result for result in self.results if result.status.blocks]
+
+    @property
+    def headline(self) -> str:
+        is_waived = any(result.status is GateStatus.WAIVED for result in self.results)
+        return "Blocked" if self.blocking else "Passed with waivers" if is_waived else "Passed"
+
+    @property
+    def summary(self) -> str:
+        statuses = [result.status for result in self.results]
+        words = {"holds": "hold", "fails": "fail"}
+        parts = (f"{n} {words.get(s, s) if n > 1 else s}" for s in GateStatus if (n := statuses.count(s)))
+        return f"Of {counted(len(statuses), 'gate')}: {', '.join(parts)}."
+
+    @property
+    def basis(self) -> Basis:
+        return Basis(
+            run_id=self.run.run_id,
+            run_hash=self.run.content_hash,
+            baseline_id=self.baseline.run_id if self.baseline else None,
+            baseline_hash=self.baseline.content_hash if self.baseline else None,
+            gates_name=self.gates.name,
+            gates_hash=self.gates.content_hash,
+            passed=self.passed,
+            gates={result.gate.name: result.status for result in self.results},
+            waivers=self.waivers,
+            changed_tools=self.comparison.changed_tools.names if self.comparison else (),
+            provider=self.run.setup.provider,
+            model=self.run.setup.model,
+        )
+
+
+def check_gates(
+    gates: Gates, rows: Sequence[CaseRow], pairs: Sequence[CasePair] | None, today: date
+) -> tuple[tuple[GateResult, ...], tuple[WaiverUse, ...]]:
+    _check_tags(gates, rows)
+    valid = [waiver for waiver in gates.waivers if today <= waiver.expires]
+    results = tuple(_check(gate, rows, pairs, valid) for gate in gates.gates)
+    applied = {waiver for result in results for waiver in result.waivers}
+
+    def state(waiver: Waiver) -> WaiverState:
+        return (
+            WaiverState.APPLIED
+            if waiver in applied
+            else WaiverState.NOT_NEEDED
+            if waiver in valid
+            else WaiverState.EXPIRED
+        )
+
+    return results, tuple(WaiverUse(waiver, state(waiver)) for waiver in gates.waivers)
+
+
+def waiver_warnings(gates: Gates, rows: Sequence[CaseRow]) -> list[str]:
+    """A warning and no error: such a waiver can only make the verdict stricter."""
+    ids = {row.id for row in rows}
+    return [
+        f"A waiver names the case {waiver.case!r}, which this run lacks. {did_you_mean(waiver.case, ids)}".strip()
+        for waiver in gates.waivers
+        if waiver.case and waiver.case not in ids
+    ]
+
+
+def _check_tags(gates: Gates, rows: Sequence[CaseRow]) -> None:
+    tags = sorted({tag for row in rows for tag in row.tags})
+    for gate in gates.gates:
+        if gate.tag and gate.tag not in tags:
+            remedy = f"{did_you_mean(gate.tag, tags)}Its tags are: {some_of(tags, 12)}." if tags else "It has no tags."
+            raise LabError(f"No case of this run has the tag {gate.tag!r}.", remedy, where=gate.where)
+
+
+def _check(gate: Gate, rows: Sequence[CaseRow], pairs: Sequence[CasePair] | None, valid: list[Waiver]) -> GateResult:
+    def read(without: set[str | None]) -> Reading:
+        def counts(row: CaseRow) -> bool:
+            return row.id not in without and (gate.tag is None or gate.tag in row.tags)
+
+        own_pairs = (
+            [pair for pair in pairs if counts(pair.after)] if pairs is not None and gate.needs_baseline else None
+        )
+        return read_gate(gate, list(filter(counts, rows)), own_pairs)
+
+    reading = read(set())
+    if reading.holds:
+        return GateResult(gate, GateStatus.HOLDS, reading)
+    if lifting := tuple(waiver for waiver in valid if waiver.gate == gate.name):
+        return GateResult(gate, GateStatus.WAIVED, reading, lifting)
+    # Waivers for cases lift a gate that would hold without those cases.
+    behind = {row.id for row in reading.cases}
+    if lifting := tuple(waiver for waiver in valid if waiver.case in behind):
+        waived = {waiver.case for waiver in lifting}
+        if (gate.kind is GateKind.CRITICAL and behind <= waived) or read(waived).holds:
+            return GateResult(gate, GateStatus.WAIVED, reading, lifting)
+    return GateResult(gate, GateStatus.NOT_MEASURED if reading.margin is None else GateStatus.FAILS, reading)

@@ -1,0 +1,151 @@
+"""Reads a gates file. All that could make a gate hold by accident is refused."""
+
+import hashlib
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import date
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+
+from lab.errors import LabError, choose_from, did_you_mean
+from lab.evaluation.metrics import METRICS, Better, Unit, outcome_metric
+from lab.evaluation.significance import ALPHA
+from lab.files.source import SourceFile
+from lab.files.toml_reader import locate, parse_toml
+from lab.files.validation import explain_invalid
+from lab.masking import as_name, mask_credentials
+from lab.model.gates import Gate, GateKind, Gates, Waiver
+from lab.model.outcome import Miss
+
+_Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+_Bound = Annotated[float, Field(ge=0, strict=True, allow_inf_nan=False)]
+_BOUNDS = ("min", "max", "max_drop", "max_rise", "alpha")
+# For each kind: the keys that it needs, and those that it may have.
+_KEYS = {
+    GateKind.METRIC: (("metric",), ("min", "max", "max_drop", "max_rise")),
+    GateKind.CRITICAL: ((), ()),
+    GateKind.NEWLY_BROKEN: (("max",), ()),
+    GateKind.MISSES: (("category", "max"), ()),
+    GateKind.INTERVAL: (("metric", "min"), ()),
+    GateKind.NO_REGRESSION: ((), ("metric", "alpha")),
+}
+_RATES = [key for key, metric in METRICS.items() if metric.unit is Unit.RATE]
+_METRICS_OF_KIND: dict[GateKind, Collection[str]] = {
+    GateKind.INTERVAL: _RATES,
+    GateKind.NO_REGRESSION: [key for key in (*_RATES, "mrr") if METRICS[key].better is Better.HIGHER],
+}
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+
+class _Gate(_Table):
+    name: _Text | None = None
+    kind: GateKind = GateKind.METRIC
+    metric: _Text | None = None
+    category: Miss | None = None
+    tag: _Text | None = None
+    min: _Bound | None = None
+    max: _Bound | None = None
+    max_drop: _Bound | None = None
+    max_rise: _Bound | None = None
+    alpha: Annotated[float, Field(gt=0, lt=1, strict=True)] | None = None
+
+
+class _Waiver(_Table):
+    gate: _Text | None = None
+    case: _Text | None = None
+    reason: _Text
+    owner: _Text
+    expires: date
+
+
+class _File(_Table):
+    gate: tuple[_Gate, ...] = ()
+    waiver: tuple[_Waiver, ...] = ()
+
+
+def read_gates(file: SourceFile, name: str | None = None) -> Gates:
+    text = mask_credentials(file.text())
+    try:
+        written = _File.model_validate(parse_toml(file, text))
+    except ValidationError as errors:
+        error = min(errors.errors(), key=lambda found: found["type"] != "extra_forbidden")  # a typo explains a gap
+        keys = error["loc"]
+        table = _File if len(keys) == 1 else _Gate if keys[0] == "gate" else _Waiver
+        problem, remedy = explain_invalid(error, table.model_fields)
+        if error["type"] == "tuple_type":
+            remedy = f"Start each one with [[{keys[0]}]], in double brackets."
+        elif error["type"].startswith("date"):
+            remedy = "Write a date as year-month-day, such as 2030-01-31."
+        raise LabError(problem, remedy, where=locate(file, text, keys)) from None
+    if not written.gate:
+        raise LabError(
+            "The file has no gates.", 'Add [[gate]] with metric = "top1_hit_rate" and min = 0.8.', where=file.name
+        )
+    gates: dict[str, Gate] = {}
+    for position, entry in enumerate(written.gate):
+        gate = _gate(entry, locate(file, text, ("gate", position)))
+        if entry.name in gates:
+            raise LabError(f"Two gates are called {entry.name!r}.", "Rename one.", where=gate.where)
+        free = gate.name if gate.name not in gates else f"{gate.name} (gate {position + 1})"
+        gates[free] = replace(gate, name=free)
+    waivers = (_waiver(entry, gates, locate(file, text, ("waiver", n))) for n, entry in enumerate(written.waiver))
+    digest = hashlib.sha256(text.encode()).hexdigest()
+    return Gates(as_name(name or file.title), text, digest, tuple(gates.values()), tuple(waivers))
+
+
+def parse_gates(name: str, text: str) -> Gates:
+    return read_gates(SourceFile(f"gates {name}", text.encode()), name)
+
+
+def _gate(entry: _Gate, where: str) -> Gate:
+    _check_keys(entry, where)
+    kind, metric = entry.kind, entry.metric
+    bounds = {key: value for key in _BOUNDS if (value := getattr(entry, key)) is not None}
+    if kind is GateKind.NO_REGRESSION:
+        metric, bounds = metric or "top1_hit_rate", {"alpha": ALPHA} | bounds
+    if metric:
+        _check_metric(metric, _METRICS_OF_KIND.get(kind, METRICS), bounds, where)
+    if not bounds and kind is GateKind.METRIC:
+        raise LabError(f"The gate on {metric!r} has no bound.", "Add min, max, max_drop or max_rise.", where=where)
+    if bounds.get("min", 0) > bounds.get("max", float("inf")):
+        raise LabError("Its min is above its max, so it can never hold.", "Swap them.", where=where)
+    name = " ".join(filter(None, [None if kind is GateKind.METRIC else kind, metric or entry.category, entry.tag]))
+    return Gate(
+        entry.name or name, kind, outcome_metric(entry.category) if entry.category else metric, bounds, entry.tag, where
+    )
+
+
+def _check_keys(entry: _Gate, where: str) -> None:
+    needed, optional = _KEYS[entry.kind]
+    given = entry.model_fields_set - {"name", "kind", "tag"}
+    if missing := [key for key in needed if key not in given]:
+        others = "" if "kind" in entry.model_fields_set else f", or a kind: {', '.join(list(GateKind)[1:])}"
+        raise LabError(f"The gate has no {missing[0]!r}.", f"Add it{others}.", where=where)
+    if extra := sorted(given - {*needed, *optional}):
+        remedy = f"It takes: {', '.join([*needed, *optional, 'tag', 'name'])}."
+        raise LabError(f"A gate of the kind {entry.kind.value!r} has no use for {extra[0]!r}.", remedy, where=where)
+
+
+def _check_metric(metric: str, allowed: Collection[str], bounds: dict[str, float], where: str) -> None:
+    if metric not in allowed:
+        problem = (
+            f"This kind of gate cannot use {metric!r}." if metric in METRICS else f"There is no metric {metric!r}."
+        )
+        raise LabError(problem, did_you_mean(metric, allowed) or choose_from(metric, allowed), where=where)
+    for key, bound in bounds.items():
+        if bound > 1 and METRICS[metric].unit in (Unit.RATE, Unit.SCORE):
+            raise LabError(
+                f"{metric} runs from 0 to 1, so {key} cannot be {bound:g}.", f"Write {bound / 100:g}.", where=where
+            )
+
+
+def _waiver(entry: _Waiver, gates: dict[str, Gate], where: str) -> Waiver:
+    if (entry.gate is None) == (entry.case is None):
+        raise LabError("A waiver names one gate or one case.", 'Write either gate = "…" or case = "…".', where=where)
+    if entry.gate and entry.gate not in gates:
+        raise LabError(f"There is no gate {entry.gate!r} to waive.", choose_from(entry.gate, gates), where=where)
+    return Waiver(**dict(entry))

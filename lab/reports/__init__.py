@@ -1,0 +1,1 @@
+"""The verdict as files: HTML, Markdown, JUnit XML and JSON."""

@@ -1,0 +1,31 @@
+"""The kinds of report, by their file's ending."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+
+from lab.errors import LabError
+from lab.files.source import PathLike
+from lab.reports import documents
+from lab.reports.content import Report
+from lab.reports.html import as_html
+from lab.reports.junit import as_junit
+from lab.reports.markdown import as_markdown
+
+FORMATS: dict[str, tuple[str, Callable[[Report], str]]] = {
+    ".html": ("HTML", as_html),
+    ".md": ("Markdown", as_markdown),
+    ".xml": ("JUnit XML", as_junit),
+    ".json": ("JSON", lambda report: json.dumps(documents.verdict(report), indent=2, ensure_ascii=False) + "\n"),
+}
+
+
+def write_report(report: Report, path: PathLike) -> None:
+    file = Path(path)
+    if file.suffix.lower() not in FORMATS:
+        raise LabError("The ending names no kind of report.", f"Use one of: {', '.join(FORMATS)}.", where=str(path))
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(FORMATS[file.suffix.lower()][1](report), encoding="utf-8")
+    except OSError as error:
+        raise LabError(f"It cannot be written ({error.strerror}).", "Choose another place.", where=str(path)) from None

@@ -1,0 +1,3 @@
+from lab.ui.views.signoff.page import show
+
+show()

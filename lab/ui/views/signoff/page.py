@@ -1,0 +1,103 @@
+"""Whether a run may be released, and who said so."""
+
+import streamlit as st
+
+from lab.errors import LabError, did_you_mean
+from lab.model.run import InputKind, InputVersion, Run
+from lab.reports.content import acceptance_figures
+from lab.store.database import Store
+from lab.ui import address, markup, tables
+from lab.ui.session import current_store
+from lab.ui.views import shared, welcome
+from lab.ui.views.signoff import changes, decision, editor, verdict
+from lab.workflows import gating, history, library, signing
+from lab.workflows.gating import GateRequest
+from lab.workflows.history import SuiteHistory
+from lab.workflows.library import Shelf
+
+
+def show() -> None:
+    store = current_store()
+    runs = history.all_runs(store)
+    if not runs:
+        welcome.show()
+        return
+    run = shared.chosen_run(store, runs)
+    suite, shelf = history.history_of(store, run), library.read_shelf(store)
+    version = _toolbar(store, runs, run, suite, shelf)
+    report = None
+    with st.container():
+        if version is None:
+            markup.note(
+                "No gates are chosen.",
+                "Below is a draft from what this run measured. Edit it, then save or download it.",
+            )
+        else:
+            request = GateRequest(
+                run.run_id,
+                library.load_gates(store, version),
+                address.read("baseline") or None,
+                _allows_catalog_change(),
+            )
+            try:
+                report = signing.report_on(store, gating.assess(store, request))
+            except LabError as error:
+                markup.error(error)
+    if report:
+        verdict.show(report)
+    else:
+        editor.show(store, run, version)
+    with st.grid(2, min_column_width=590):
+        figures = report.figures() if report else acceptance_figures(run, None)
+        tables.prose_card(
+            "Acceptance figures", "figures", figures.header, figures.rows, "Shown whether or not a gate bounds them"
+        )
+        changes.show(store, suite, run, allow_catalog_change=_allows_catalog_change())
+    decision.show(store, suite, run, report)
+    if report:
+        with st.expander("Edit the gates and waivers", icon=":material/edit:"):
+            editor.show(store, run, version)
+
+
+def _allows_catalog_change() -> bool:
+    return bool(address.read("allow_catalog_change"))
+
+
+def _toolbar(store: Store, runs: list[Run], run: Run, suite: SuiteHistory, shelf: Shelf) -> InputVersion | None:
+    names, choices = shared.run_names(runs), shelf.choices(InputKind.GATES)
+    wanted = address.read("gates") or gating.usual_gates(suite, shelf) or address.NONE
+    version = shelf.find(InputKind.GATES, wanted)
+    if version is None and wanted != address.NONE:
+        raise LabError(
+            f"The store has no gates called {wanted!r}.", did_you_mean(wanted, choices) or "Upload them first."
+        )
+    named = history.find_runs(store, [address.read("baseline")])[0] if address.read("baseline") else None
+    usual = gating.default_baseline(store, run)
+    baselines = {other.run_id: other.title for other in (*reversed(suite.runs), named) if other}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.title("Sign-off", anchor=False, width="stretch")
+        clears = ("gates", "baseline", "allow_catalog_change")
+        st.selectbox(
+            "Run",
+            list(names),
+            format_func=names.__getitem__,
+            width=270,
+            **address.bound("run", run.run_id, clears=clears),
+        )
+        titles = shared.version_titles(choices) | {address.NONE: "Draft from this run"}
+        chosen = next((key for key in choices if choices[key] == version), address.NONE)
+        st.selectbox("Gates", list(titles), format_func=titles.__getitem__, width=200, **address.bound("gates", chosen))
+        st.selectbox(
+            "Baseline",
+            list(baselines),
+            index=None,
+            format_func=baselines.__getitem__,
+            placeholder=f"Default: {usual.title}" if usual else "None yet",
+            help="By default the suite's last approved run, or else its pinned one.",
+            width=230,
+            **address.bound("baseline", named and named.run_id),
+        )
+    shared.describe_run(run)
+    if (baseline := named or usual) and baseline.setup.catalog_fingerprint != run.setup.catalog_fingerprint:
+        shared.catalog_change_switch()
+    return version

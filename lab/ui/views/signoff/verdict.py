@@ -1,0 +1,87 @@
+"""The verdict, each gate, and the cases behind those that fail."""
+
+from functools import partial
+
+import streamlit as st
+
+from lab import palette
+from lab.evaluation.gates.assessment import GateResult
+from lab.model.gates import GateStatus
+from lab.model.run import Run
+from lab.reports.content import Report
+from lab.reports.formats import FORMATS
+from lab.text import counted
+from lab.ui import address, markup, tables
+from lab.ui.address import Page
+
+_SIGNS = {
+    GateStatus.HOLDS: ("✓", 1),
+    GateStatus.WAIVED: ("○", 0),
+    GateStatus.FAILS: ("✕", -1),
+    GateStatus.NOT_MEASURED: ("✕", -1),
+}
+
+
+def show(report: Report) -> None:
+    assessment = report.assessment
+    colour = palette.GREEN if assessment.passed else palette.RED
+    markup.note(f"{assessment.headline}.", f"{assessment.summary} {report.decision_text}", colour=colour, role="status")
+    with st.container():
+        for use in assessment.waivers:
+            markup.note("", use, colour=palette.ORANGE)
+        markup.warnings(assessment.warnings)
+    gates = report.gates()
+    card = st.card("Gates", caption="Those that block come first. The margin is the room that is left.")
+    with card.header_extras:
+        for ending, (name, render) in FORMATS.items():
+            file_name = f"gates-{assessment.run.run_id}{ending}"
+            tables.download_file(
+                f"{name} report" if ending == ".html" else name,
+                file_name,
+                partial(render, report),
+                f"report-{ending[1:]}",
+            )
+        tables.download("gates", gates.header, gates.rows)
+    with card:
+        ordered = sorted(assessment.results, key=lambda result: _SIGNS[result.status][1])
+        markup.table(("Result", "Gate", "Value", "Bound", "Margin", "Name"), map(_row, ordered))
+    if failing := {result.gate.name: result for result in ordered if result.cases}:
+        _cases_behind(assessment.run, failing)
+
+
+def _row(result: GateResult) -> list[object]:
+    sign, goodness = _SIGNS[result.status]
+    reading = result.reading
+    return [
+        markup.toned(f"{sign} {result.status.capitalize()}", goodness),
+        result.subject,
+        reading.value_text,
+        reading.bound_text,
+        markup.toned(reading.margin_text, min(goodness, 0)),
+        markup.muted(result.gate.name),
+    ]
+
+
+def _cases_behind(run: Run, failing: dict[str, GateResult]) -> None:
+    name = address.read("gate") if address.read("gate") in failing else next(iter(failing))
+    card = st.card("Cases behind a gate", caption="Click a case to open it in Cases.")
+    titles = {key: f"{result.subject}: {counted(len(result.cases), 'case')} ({key})" for key, result in failing.items()}
+    card.selectbox(
+        "Gate",
+        list(titles),
+        format_func=titles.__getitem__,
+        label_visibility="collapsed",
+        **address.bound("gate", name),
+    )
+    cases = failing[name].cases
+    rows = [
+        {"Outcome": tables.outcome_cell(row.outcome), "Query": row.query, "Expected tool": row.expected_target}
+        | {"Rank": row.expected_rank, "Case": row.id, "Cause": row.cause}
+        for row in cases
+    ]
+    columns = dict.fromkeys(list(rows[0])[:5]) | {"Outcome": tables.outcome_column(), "Query": tables.text_column(360)}
+    clicked = tables.clickable_grid(
+        "gate-cases", rows, card, columns=columns, key=f"behind-{run.run_id}-{name}", most_rows=7
+    )
+    if clicked is not None:
+        Page.CASES.open(run=run.run_id, case=cases[clicked].id)

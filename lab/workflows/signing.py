@@ -1,0 +1,72 @@
+"""Decisions on runs: making one, withdrawing one, and keeping the runs that they rest on."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from lab.errors import BlockedError, LabError
+from lab.evaluation.decisions import standing_decisions
+from lab.evaluation.gates.assessment import Assessment
+from lab.masking import as_name
+from lab.model.run import Run
+from lab.model.signoff import Basis, Decision, SignOff
+from lab.reports.content import Report
+from lab.store import inputs, runs, signoffs
+from lab.store.database import Store
+from lab.text import some_of
+
+
+def sign(
+    store: Store, assessment: Assessment, decision: Decision, by: str, comment: str = "", *, is_demo: bool = False
+) -> SignOff:
+    record = replace(_record(store, decision, assessment.basis, by, comment), is_demo=is_demo)
+    if decision is Decision.APPROVED and not assessment.passed:
+        names = some_of([result.gate.name for result in assessment.blocking])
+        problem = f"The run {assessment.run.title} cannot be approved. These gates do not hold: {names}."
+        raise BlockedError(problem, " ".join(["Fix the run, or add a waiver to the gates.", *assessment.warnings]))
+    gates = inputs.encode(assessment.gates)
+    with store.writing() as db:
+        for run_id in filter(None, (record.basis.run_id, record.basis.baseline_id)):
+            runs.find_run(db, run_id)  # it may have been deleted since it was assessed
+        inputs.find_or_save(db, gates)
+        return signoffs.append(db, record)
+
+
+def withdraw(store: Store, wanted: str, by: str, comment: str = "") -> SignOff:
+    with store.reading() as db:
+        run = runs.find_run(db, wanted)
+    with store.writing() as db:
+        standing = standing_decisions(signoffs.of_suite(db, run.suite.name)).get(run.run_id)
+        if standing is None:
+            raise LabError(f"The run {run.title} has no decision to withdraw.", "Check its history of sign-offs.")
+        record = _record(store, Decision.WITHDRAWN, standing.basis, by, comment)
+        return signoffs.append(db, replace(record, withdraws=standing.number))
+
+
+def records_of(store: Store, suite: str | None = None) -> list[SignOff]:
+    """The oldest first."""
+    with store.reading() as db:
+        return signoffs.of_suite(db, suite)
+
+
+def report_on(store: Store, assessment: Assessment) -> Report:
+    run = assessment.run
+    return Report(
+        assessment, [record for record in records_of(store, run.suite.name) if record.basis.run_id == run.run_id]
+    )
+
+
+def delete_run(store: Store, wanted: str) -> Run:
+    """Refused for a run that a sign-off rests on."""
+    with store.reading() as db:
+        run = runs.find_run(db, wanted)
+    with store.writing() as db:
+        runs.delete_run(db, run)
+    return run
+
+
+def _record(store: Store, decision: Decision, basis: Basis, by: str, comment: str) -> SignOff:
+    """After a login the signer is who logged in, whatever name was given."""
+    identity = store.access.identity
+    if not (identity or by.strip()):
+        raise LabError("A decision needs the name of who makes it.", "Give your name.")
+    return SignOff(decision, basis, identity or as_name(by), identity is not None, as_name(comment), datetime.now(UTC))

@@ -1,0 +1,69 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+import lab
+from lab.cli.server import Listening, streamlit_flags
+from tests.conftest import require
+
+ROOT = Path(__file__).parents[2]
+WORKFLOW = ROOT / "docs" / "gates-workflow.yml"
+
+
+@pytest.fixture
+def gates(write, shop, cases, aliases):
+    lab.run_suite(cases, shop, label="bad")
+    lab.run_suite(cases, shop, profile=aliases, label="good")
+    return write("gates.toml", '[[gate]]\nmetric = "top1_hit_rate"\nmin = 0.9')
+
+
+def test_gate_and_signoff_exit_by_the_verdict(toollab, gates):
+    assert json.loads(toollab("gate", "good", "--gates", gates, "--json").stdout)["passed"] is True
+    assert "Behind top1_hit_rate: parcels" in toollab("gate", "bad", "--gates", gates, status=1).stdout
+    assert "cannot be approved" in toollab("signoff", "bad", "--gates", gates, "--by", "owner", status=1).stderr
+    record = json.loads(toollab("signoff", "good", "--gates", gates, "--by", "owner", "--json").stdout)
+    assert record.items() >= {"decision": "approved", "by": "owner", "verified": False}.items()
+    assert "cannot be deleted" in toollab("delete", "good", status=2).stderr
+    assert "Withdrawn by owner (unverified)" in toollab("signoff", "good", "--withdraw", "--by", "owner").stdout
+    assert json.loads(toollab("signoffs", "--json").stdout)[0] == record
+
+
+@pytest.mark.parametrize("command", [["gate"], ["signoff", "--by", "owner"]])
+def test_an_incomparable_baseline_exits_2_and_names_the_input(toollab, gates, shop, cases, command):
+    lab.run_suite(cases, shop, top_k=2, label="narrow")
+    assert "Top-K differs" in toollab(*command, "good", "--gates", gates, "--baseline", "narrow", status=2).stderr
+
+
+def test_the_server_is_told_its_address_and_names():
+    assert "--server.allowedHosts=*" not in streamlit_flags(Listening("127.0.0.1", 8501))
+    flags = streamlit_flags(Listening("0.0.0.0", 8501, ("lab.test",)))
+    assert {"--server.address=0.0.0.0", "--server.allowedHosts=lab.test", "--client.showErrorDetails=none"} <= set(
+        flags
+    )
+
+
+def test_actionlint_accepts_the_documented_workflow():
+    require(shutil.which("actionlint"), "actionlint on the PATH")
+    checked = subprocess.run(["actionlint", WORKFLOW], capture_output=True, text=True)
+    assert (checked.returncode, checked.stdout) == (0, "")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
+def test_the_workflows_commands_block_a_worse_profile_on_a_fresh_runner(tmp_path):
+    job = yaml.safe_load(WORKFLOW.read_text())["jobs"]["gates"]
+    for folder in ("data", "suites", "base/data"):
+        shutil.copytree(ROOT / Path(folder).name, tmp_path / folder)
+    shutil.copy(ROOT / "data/profiles/4-module-weight.toml", tmp_path / job["env"]["PROFILE"])
+    environment = os.environ | job["env"] | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    commands = [step["run"] for step in job["steps"] if step.get("run", "").startswith("toollab")]
+    statuses = [
+        subprocess.run(c, shell=True, cwd=tmp_path, env=environment, capture_output=True).returncode for c in commands
+    ]
+    assert statuses == [0, 0, 1]
+    assert (tmp_path / "reports/gates.md").read_text(encoding="utf-8").startswith("## Blocked")
