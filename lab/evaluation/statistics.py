@@ -30,12 +30,10 @@ class PairedTable:
 
 def mcnemar_mid_p(table: PairedTable) -> float:
     """Two-sided: 2·P(X ≤ k) − P(X = k), where X ~ Binomial(changed cases, ½) and k is the smaller side."""
-    from scipy.special import bdtr  # here, since only comparisons pay for the import
-
     changed, smaller = table.first + table.second, min(table.first, table.second)
-    if table.first == table.second:
-        return 1.0
-    return float(bdtr(smaller, changed, 0.5) + (bdtr(smaller - 1, changed, 0.5) if smaller else 0))
+    ways = math.lgamma(changed + 1) - changed * math.log(2)
+    chances = [math.exp(ways - math.lgamma(k + 1) - math.lgamma(changed - k + 1)) for k in range(smaller + 1)]
+    return 1.0 if table.first == table.second else min(2 * math.fsum(chances) - chances[-1], 1.0)
 
 
 def newcombe_interval(table: PairedTable) -> tuple[float, float]:

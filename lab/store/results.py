@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
-import pyarrow as pa
 from pydantic import TypeAdapter
 
 from lab.model.hashing import content_hash
@@ -31,6 +30,8 @@ class CaseHistory:
 
 def as_tables(results: Sequence[CaseResult]) -> dict[str, Any]:
     """Arrow tables, which DuckDB inserts far faster than rows."""
+    import pyarrow as pa  # here, so that commands which only read start sooner
+
     cases = {name: [getattr(result.row, name) for result in results] for name in _ROW_FIELDS}
     cases["position"] = list(range(len(results)))
     cases["evidence"] = [_EVIDENCE.dump_json(result.evidence).decode() for result in results]

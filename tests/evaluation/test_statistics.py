@@ -3,7 +3,7 @@ from itertools import product
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import binomtest
+from scipy.stats import binom, binomtest
 
 from lab.evaluation.statistics import PairedTable, holm, mcnemar_mid_p, newcombe_interval, sign_flip_p, wilson_interval
 from tests.builders import seeded
@@ -33,6 +33,12 @@ def test_paired_statistics_are_symmetric_and_in_bounds(a, b, c, d):
     assert -1 <= low <= (b - c) / (a + 1 + b + c + d) <= high <= 1
     assert newcombe_interval(swapped) == pytest.approx((-high, -low))
     assert 0 <= mcnemar_mid_p(table) == mcnemar_mid_p(swapped) <= 1
+
+
+@pytest.mark.parametrize(("fewer", "more"), [(0, 1), (0, 5), (3, 4), (40, 70), (4_900, 5_100), (0, 10_000)])
+def test_mid_p_agrees_with_scipys_binomial(fewer, more):
+    expected = 2 * binom.cdf(fewer, fewer + more, 0.5) - binom.pmf(fewer, fewer + more, 0.5)
+    assert mcnemar_mid_p(PairedTable(0, fewer, more, 0)) == pytest.approx(expected, rel=1e-8)
 
 
 def test_the_sign_flip_test_is_repeatable_and_near_the_exact_value():
