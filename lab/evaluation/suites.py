@@ -121,7 +121,7 @@ def _check_required(values: dict[str, Any], where: str) -> None:
     for key in ("query", "expected_target"):
         if key not in values:
             near = did_you_mean(key, values.keys() - CASE_KEYS, cutoff=0.5).replace("Did you mean", "Rename")
-            remedy = near.replace("? ", f" to {key!r}.") or _SHAPE
+            remedy = near.replace("? ", f" to {key!r}.") or "Fill it in, or remove the case."
             named = f" {mask_credentials(str(values['id']))[:80]!r}" if isinstance(values.get("id"), str | int) else ""
             raise LabError(f"The case{named} has no {key!r}.", remedy, where=where)
 
