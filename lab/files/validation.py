@@ -17,7 +17,7 @@ _EXPECTED = {
     "int_type": "a whole number",
     "int_parsing": "a whole number",
     "int_from_float": "a whole number",
-    "float_type": "a number",
+    "float_type": "a number, without quotes",
     "float_parsing": "a number",
     "bool_type": "true or false",
     "bool_parsing": "true or false",
