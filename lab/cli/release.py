@@ -72,6 +72,7 @@ def signoff(
             allow_catalog_change=allow_catalog_change,
             store=store,
         )
+    output.warn(() if withdraw else record.basis.warnings)
     output.show(record, documents.signoff if as_json else release_tables.signoff)
 
 

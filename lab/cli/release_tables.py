@@ -19,7 +19,7 @@ def verdict(report: Report) -> Group:
         if result.cases:
             parts.append(plain(f"Behind {result.gate.name}: {some_of([row.id for row in result.cases], 8)}."))
     parts += map(plain, assessment.waivers)
-    return Group(*parts, title(f"{assessment.headline}. {assessment.summary} {report.decision_text}"))
+    return Group(*parts, title(f"{report.headline}. {assessment.summary} {report.decision_text}"))
 
 
 def signoff(record: SignOff) -> Group:

@@ -15,10 +15,13 @@ def standing_decisions(records: Sequence[SignOff]) -> dict[str, SignOff]:
     return standing
 
 
+def approvals(records: Sequence[SignOff]) -> dict[str, SignOff]:
+    return {run: record for run, record in standing_decisions(records).items() if record.decision is Decision.APPROVED}
+
+
 def approved_baseline(records: Sequence[SignOff], run_id: str) -> str | None:
-    """The last approved run. That run itself is held against the baseline on which it was approved."""
-    approvals = [record for record in standing_decisions(records).values() if record.decision is Decision.APPROVED]
-    if not approvals:
-        return None
-    last = approvals[-1].basis
-    return (last.baseline_id or run_id) if last.run_id == run_id else last.run_id
+    """The last approved run. One that is approved keeps its own baseline, so that its report stays the same."""
+    approved = approvals(records)
+    if run_id in approved:
+        return approved[run_id].basis.baseline_id or run_id
+    return next(reversed(approved), None)

@@ -60,16 +60,12 @@ class Metric:
         shown = self.format(value).rstrip("%").replace(",", "")
         return None if value is None else float(shown) if "." in shown else int(shown)
 
-    def format_size(self, size: float) -> str:
-        """Of a difference. Rates differ by percentage points."""
-        return f"{size * 100:.1f} pts" if self.unit is Unit.RATE else self.format(size)
-
     def format_change(self, change: float | None) -> str:
+        """A rate changes by percentage points."""
         if change is None:
             return "n/a"
-        return (
-            f"{'+' if change > 0 else '-'}{self.format_size(abs(change))}" if self.is_visible(change) else "no change"
-        )
+        size = f"{abs(change) * 100:.1f} pts" if self.unit is Unit.RATE else self.format(abs(change))
+        return f"{'+' if change > 0 else '-'}{size}" if self.is_visible(change) else "no change"
 
     def is_visible(self, change: float | None) -> bool:
         return bool(change and self.for_table(abs(change)))

@@ -34,6 +34,7 @@ class Basis:
     passed: bool
     gates: dict[str, GateStatus]
     waivers: tuple[WaiverUse, ...] = ()
+    warnings: tuple[str, ...] = ()  # that the signer was shown
     changed_tools: tuple[str, ...] = ()  # where a change of the catalog was allowed
     provider: str | None = None
     model: str | None = None

@@ -8,7 +8,8 @@ from lab.evaluation.gates.assessment import Assessment, GateResult
 from lab.evaluation.metrics import ACCEPTANCE_FIGURES, METRICS, change, hit_rate_interval
 from lab.model.outcome import OUTCOME_LABELS, CaseRow
 from lab.model.run import Run
-from lab.model.signoff import SignOff
+from lab.model.signoff import Decision, SignOff
+from lab.text import some_of
 
 MOST_CASES = 25
 
@@ -36,6 +37,15 @@ class Report:
     @property
     def decision(self) -> SignOff | None:
         return standing_decisions(self.records).get(self.assessment.run.run_id)
+
+    @property
+    def is_clear(self) -> bool:
+        """The gates hold, and nobody has rejected the run."""
+        return self.passed and not (self.decision and self.decision.decision is Decision.REJECTED)
+
+    @property
+    def headline(self) -> str:
+        return "Rejected, though its gates hold" if self.passed and not self.is_clear else self.assessment.headline
 
     @property
     def decision_text(self) -> str:
@@ -74,18 +84,7 @@ class Report:
         return Table(("Metric", "Verdict", "Grounds"), list(rows))
 
     def history(self) -> Table:
-        rows = [
-            (
-                str(r.number),
-                r.decision.capitalize(),
-                r.signer,
-                f"{r.created_at:%Y-%m-%d %H:%M}",
-                r.comment,
-                r.record_hash[:12],
-            )
-            for r in self.records
-        ]
-        return Table(("Record", "Decision", "By", "Time (UTC)", "Comment", "Hash"), list(rows))
+        return history_table(self.records, [run for run in (self.assessment.run, self.assessment.baseline) if run])
 
     def inputs(self) -> Table:
         assessment, run = self.assessment, self.assessment.run
@@ -116,6 +115,26 @@ def acceptance_figures(run: Run, baseline: Run | None) -> Table:
             ]
         rows.append(tuple(row))
     return Table(("Figure", "Value", "95% interval", *(("Baseline", "Change") if baseline else ())), rows)
+
+
+def history_table(records: Sequence[SignOff], runs: Sequence[Run]) -> Table:
+    titles = {run.run_id: run.title for run in runs}
+    rows: list[tuple[str, ...]] = []
+    for record in records:
+        basis = record.basis
+        run, baseline = (titles.get(run_id or "", run_id) for run_id in (basis.run_id, basis.baseline_id))
+        hashes = {"run": basis.run_hash, "baseline": basis.baseline_hash, "gates": basis.gates_hash}
+        grounds = [
+            "Hashes: " + ", ".join(f"{name} {value[:8]}" for name, value in hashes.items() if value) + ".",
+            basis.model and f"Model: {basis.provider} {basis.model}.",
+            f"Changed tools: {some_of(list(basis.changed_tools), 12)}." * bool(basis.changed_tools),
+            *map(str, basis.waivers),
+            *basis.warnings,
+        ]
+        who = f"{record.signer}, {record.created_at:%Y-%m-%d %H:%M} UTC"
+        subject = f"{run} against {baseline or 'no baseline'}"
+        rows.append((record.decision.capitalize(), subject, who, record.comment, " ".join(filter(None, grounds))))
+    return Table(("Decision", "Run", "By", "Comment", "Signed on"), rows)
 
 
 def case_table(cases: Sequence[CaseRow]) -> Table:

@@ -33,7 +33,7 @@ def as_junit(report: Report) -> str:
             ElementTree.SubElement(suite, "testcase", classname=f"gates.{run.suite.name}", name=result.gate.name),
             result,
         )
-    lines = [f"{assessment.headline}. {assessment.summary}", report.decision_text, *map(str, assessment.waivers)]
+    lines = [f"{report.headline}. {assessment.summary}", report.decision_text, *map(str, assessment.waivers)]
     ElementTree.SubElement(suite, "system-out").text = "\n".join([*lines, *assessment.warnings])
     ElementTree.indent(root)
     return _NOT_XML.sub("\ufffd", ElementTree.tostring(root, encoding="unicode", xml_declaration=True)) + "\n"

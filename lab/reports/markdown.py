@@ -9,13 +9,13 @@ from lab.text import counted
 _SYNTAX = re.compile(r"[\\`*\[\]|~$!]|(?<!\w)_|_(?!\w)|__")
 # A zero-width space keeps GitHub from making links, mentions and references of these.
 _LINK_START = re.compile(r"@|://|\bwww(?=\.)|(?<!&)#(?=\d)", re.IGNORECASE)
-_LONGEST_CELL = 240  # a comment on GitHub holds 65,536 characters
+_LONGEST_CELL = 400  # a comment on GitHub holds 65,536 characters
 _FAILURES_IN_FULL = 4
 
 
 def as_markdown(report: Report) -> str:
     assessment = report.assessment
-    parts = [f"## {assessment.headline}: {_text(report.title)}", f"{assessment.summary} {_text(report.decision_text)}"]
+    parts = [f"## {report.headline}: {_text(report.title)}", f"{assessment.summary} {_text(report.decision_text)}"]
     parts += [f"- {_text(str(use))}" for use in assessment.waivers]
     parts += [f"- Warning: {_text(warning)}" for warning in assessment.warnings]
     parts += [_table(report.gates()), "### Acceptance figures", _table(report.figures())]

@@ -99,7 +99,5 @@ def save_profile_text(store: Store, opened: Profile, name: str, text: str) -> In
     return save(store, parse_profile(name, text))
 
 
-def save_gates_text(store: Store, name: str, text: str) -> InputVersion:
-    if not name.strip():
-        raise LabError("The gates have no name.", "Give them one.")
-    return save(store, parse_gates(name, text))
+def save_gates_text(store: Store, suite: str, text: str) -> InputVersion:
+    return save(store, parse_gates(suite, text))

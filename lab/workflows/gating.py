@@ -1,20 +1,20 @@
 """Checks a stored run against gates."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 
 from lab.errors import LabError
 from lab.evaluation.comparison import Comparison, RunComparison, compare_pair
-from lab.evaluation.decisions import approved_baseline
-from lab.evaluation.gates.assessment import Assessment, check_gates, waiver_warnings
+from lab.evaluation.decisions import approvals, approved_baseline
+from lab.evaluation.gates import cautions
+from lab.evaluation.gates.assessment import Assessment, check_gates
 from lab.evaluation.gates.drafts import draft_gates
 from lab.model.gates import Gates
 from lab.model.run import InputKind, Run
-from lab.store import results, runs, signoffs
+from lab.store import inputs, results, runs, signoffs
 from lab.store.database import Connection, Store
 from lab.workflows.comparing import changed_tools
-from lab.workflows.history import SuiteHistory
-from lab.workflows.library import Shelf
 
 _NO_BASELINE = (
     "Some gates need a baseline, and this suite has no approved or pinned run. "
@@ -37,7 +37,8 @@ def assess(store: Store, request: GateRequest, today: date | None = None) -> Ass
         baseline = runs.find_run(db, request.baseline) if request.baseline else _default_baseline(db, run)
         rows = results.case_rows(db, run.run_id)
         before = (results.case_rows(db, baseline.run_id), changed_tools(db, baseline, run)) if baseline else None
-    warnings = waiver_warnings(gates, rows)
+        warnings = list(_against_last_approval(db, run, baseline, gates))
+    warnings += [*cautions.idle_waivers(gates, rows), *cautions.toothless_gates(gates)]
     needs_baseline = any(gate.needs_baseline for gate in gates.gates)
     compared = None
     if baseline and before:
@@ -47,6 +48,8 @@ def assess(store: Store, request: GateRequest, today: date | None = None) -> Ass
         if compared.differences:
             warnings.append(_refuse_or_explain(baseline, compared, is_needed=needs_baseline or bool(request.baseline)))
             baseline = compared = None
+        else:
+            warnings += cautions.escaped_cases(gates, compared.cases)
     elif needs_baseline:
         warnings.append(_NO_BASELINE)
     checked, waivers = check_gates(gates, rows, compared.cases if compared else None, today or datetime.now(UTC).date())
@@ -56,12 +59,6 @@ def assess(store: Store, request: GateRequest, today: date | None = None) -> Ass
 def default_baseline(store: Store, run: Run) -> Run | None:
     with store.reading() as db:
         return _default_baseline(db, run)
-
-
-def usual_gates(history: SuiteHistory, shelf: Shelf) -> str | None:
-    """The name of those under which the suite was last signed, or else of those that are named after it."""
-    names = [*(record.basis.gates_name for record in reversed(history.records)), history.latest.suite.name]
-    return next((name for name in names if shelf.latest(InputKind.GATES, name)), None)
 
 
 def draft(store: Store, run: Run) -> str:
@@ -74,6 +71,21 @@ def _default_baseline(db: Connection, run: Run) -> Run | None:
     suite = run.suite.name
     run_id = approved_baseline(signoffs.of_suite(db, suite), run.run_id) or runs.pinned_run_id(db, suite)
     return runs.find_run(db, run_id) if run_id else None
+
+
+def _against_last_approval(db: Connection, run: Run, baseline: Run | None, gates: Gates) -> Iterator[str]:
+    approved = approvals(signoffs.of_suite(db, run.suite.name))
+    last = next(reversed(approved.values()), None)
+    is_relative = any(gate.needs_baseline for gate in gates.gates)
+    if is_relative and baseline == run:
+        yield "The run is its own baseline, so the gates on changes say nothing."
+    elif is_relative and baseline and last and run.run_id not in approved and baseline.run_id != last.basis.run_id:
+        expected = runs.find_run(db, last.basis.run_id)
+        yield f"The baseline is {baseline.title}, not the last approved run, {expected.title}."
+    if last and last.basis.gates_hash != gates.content_hash:
+        versions = inputs.list_versions(db, InputKind.GATES, run.suite.name)
+        signed = next(version for version in versions if version.content_hash == last.basis.gates_hash)
+        yield from cautions.loosened_gates(inputs.load_gates(db, signed), gates)
 
 
 def _refuse_or_explain(baseline: Run, compared: RunComparison, *, is_needed: bool) -> str:

@@ -23,11 +23,12 @@ def sign(
         names = some_of([result.gate.name for result in assessment.blocking])
         problem = f"The run {assessment.run.title} cannot be approved. These gates do not hold: {names}."
         raise BlockedError(problem, " ".join(["Fix the run, or add a waiver to the gates.", *assessment.warnings]))
-    gates = inputs.encode(assessment.gates)
+    # Stored under the suite's name: every team calls its file gates.toml.
+    gates = inputs.encode(replace(assessment.gates, name=assessment.run.suite.name))
     with store.writing() as db:
         for run_id in filter(None, (record.basis.run_id, record.basis.baseline_id)):
             runs.find_run(db, run_id)  # it may have been deleted since it was assessed
-        inputs.find_or_save(db, gates)
+        inputs.save(db, gates)
         return signoffs.append(db, record)
 
 

@@ -17,7 +17,7 @@ def test_follow_a_failed_gate_to_its_case_then_approve_and_download(page, store,
         visit(page, f"{url}/signoff")
         choose(page, "Run", "module weight")
         expect(page.get_by_role("status")).to_contain_text(f"Blocked. {blocked.summary}")
-        expect(page.get_by_role("button", name="Approve")).to_be_disabled()
+        expect(page.get_by_role("button", name="Approve").last).to_be_disabled()
         first = blocked.blocking[0]
         expect(page.get_by_role("row", name="Fails").first).to_contain_text(first.reading.margin_text)
         click_row(page, 0)
@@ -32,7 +32,7 @@ def test_follow_a_failed_gate_to_its_case_then_approve_and_download(page, store,
         press(page, "Approve")
         expect(page.get_by_role("status")).to_contain_text("Approved by release owner (unverified)")
         expect(page.get_by_role("cell", name=comment)).to_be_visible()
-        assert download_table(page, "signoffs")[0]["Comment and waivers"] == f"'{comment}"
+        assert download_table(page, "signoffs")[0]["Comment"] == f"'{comment}"
         report = tmp_path / "report.html"
         report.write_text(download(page, "report-html"), encoding="utf-8")
 

@@ -7,7 +7,7 @@ import lab
 from lab.evaluation.gates.reader import parse_gates
 from lab.model.signoff import Access, Decision
 from lab.store.database import Store
-from lab.workflows import baselines, editing, gating, history, signing
+from lab.workflows import baselines, editing, gating, history, library, signing
 from lab.workflows.gating import GateRequest
 
 FLOOR = '[[gate]]\nmetric = "top1_hit_rate"\nmin = 0.9\n'
@@ -119,6 +119,30 @@ def test_a_login_overrides_the_typed_name_and_a_refusal_stops_every_write(store,
         with pytest.raises(lab.LabError, match="Read-only"):
             write()
     assert store.stamp() == stamp
+
+
+@pytest.mark.usefixtures("good", "bad")
+def test_a_signer_is_warned_of_what_makes_a_pass_mean_less_and_the_record_keeps_it(shop, cases, write):
+    cases.write_text(cases.read_text().replace('"id": "parcels"', '"critical": true, "id": "parcels"'))
+    lab.run_suite(cases, shop, label="flagged")
+    lab.sign_off("good", write("strict.toml", FLOOR + NO_DROP), by="owner", baseline="bad")
+    cases.write_text(cases.read_text().replace('"critical": true, "id": "parcels"', '"id": "parcels"'))
+    cases.write_text(cases.read_text().replace('"id": "order"', '"critical": true, "id": "order"'))
+    lab.run_suite(cases, shop, label="unflagged")
+    loose = write("loose.toml", NO_DROP + '[[gate]]\nkind = "critical"\n[[gate]]\nmetric = "mrr"\nmax = 1')
+    warnings = " ".join(lab.sign_off("unflagged", loose, by="owner", baseline="flagged").basis.warnings)
+    for words in ("not the last approved run", "loosened: top1_hit_rate.", "how good mrr", "no longer: parcels"):
+        assert words in warnings
+    assert "its own baseline" in lab.check_gates("bad", loose, baseline="bad").assessment.warnings[0]
+    assert lab.check_gates("good", loose).assessment.baseline.label == "bad"
+
+
+def test_gates_are_kept_for_each_suite_whatever_their_file_is_called(store, shop, cases, aliases, write):
+    for suite, bound in (("a", 0.5), ("b", 0.6)):
+        run = lab.run_suite(cases, shop, profile=aliases, suite_name=suite)
+        lab.sign_off(run.run_id, write("gates.toml", FLOOR.replace("0.9", str(bound))), by="owner", reject=True)
+    assert library.load_gates(store, library.read_shelf(store).latest("gates", "a")).gates[0].bounds == {"min": 0.5}
+    assert lab.check_gates(run.run_id, write("gates.toml", FLOOR)).headline == "Rejected, though its gates hold"
 
 
 def test_every_demo_run_passes_the_gates_drafted_from_it(demo_store):

@@ -73,6 +73,7 @@ class Assessment:
             passed=self.passed,
             gates={result.gate.name: result.status for result in self.results},
             waivers=self.waivers,
+            warnings=self.warnings,
             changed_tools=self.comparison.changed_tools.names if self.comparison else (),
             provider=self.run.setup.provider,
             model=self.run.setup.model,
@@ -97,16 +98,6 @@ def check_gates(
         )
 
     return results, tuple(WaiverUse(waiver, state(waiver)) for waiver in gates.waivers)
-
-
-def waiver_warnings(gates: Gates, rows: Sequence[CaseRow]) -> list[str]:
-    """A warning and no error: such a waiver can only make the verdict stricter."""
-    ids = {row.id for row in rows}
-    return [
-        f"A waiver names the case {waiver.case!r}, which this run lacks. {did_you_mean(waiver.case, ids)}".strip()
-        for waiver in gates.waivers
-        if waiver.case and waiver.case not in ids
-    ]
 
 
 def _check_tags(gates: Gates, rows: Sequence[CaseRow]) -> None:

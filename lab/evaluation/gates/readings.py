@@ -1,7 +1,7 @@
 """Measures one gate on a set of cases."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lab.evaluation.comparison import CasePair
 from lab.evaluation.metrics import METRICS, Metric, Unit
@@ -32,7 +32,7 @@ class Reading:
 
 
 def read_gate(gate: Gate, rows: Sequence[CaseRow], pairs: Sequence[CasePair] | None) -> Reading:
-    """`pairs` is None without a baseline. Of a gate with several bounds, the tightest is returned."""
+    """`pairs` is None without a baseline. Of a gate with several bounds, the tightest gives the figures."""
     if gate.kind is GateKind.CRITICAL:
         critical = [row for row in rows if row.critical]
         unproven = [row for row in critical if row.status is not Status.PASSED] if critical else None
@@ -49,7 +49,13 @@ def read_gate(gate: Gate, rows: Sequence[CaseRow], pairs: Sequence[CasePair] | N
         _absolute(metric, key, bound, rows) if key in ("min", "max") else _relative(metric, key, bound, pairs)
         for key, bound in gate.bounds.items()
     ]
-    return min(readings, key=lambda reading: (reading.holds, reading.margin is None, reading.margin or 0))
+    tightest, *others = sorted(
+        readings, key=lambda reading: (reading.holds, reading.margin is None, reading.margin or 0)
+    )
+    also = (
+        f"{other.bound_text} ({'holds' if other.holds else f'does not hold: {other.value_text}'})" for other in others
+    )
+    return replace(tightest, bound_text="; also ".join([tightest.bound_text, *also]))
 
 
 def _count(subject: str, cases: Sequence[CaseRow] | None, most: float, lack: str) -> Reading:
@@ -68,7 +74,8 @@ def _absolute(metric: Metric, key: str, bound: float, rows: Sequence[CaseRow]) -
         return Reading(metric.label, bound_text, "no case to measure", bound=bound)
     margin = _settled(value - bound if key == "min" else bound - value)
     cases = tuple(row for row in rows if _counts_against(metric, key, bound, metric.of_case(row)))
-    return Reading(metric.label, bound_text, metric.format(value), _margin(metric, margin), value, bound, margin, cases)
+    shown = metric.format(value) if metric.is_visible(margin) or not margin else _exact(metric, value)
+    return Reading(metric.label, bound_text, shown, _margin(metric, margin), value, bound, margin, cases)
 
 
 def _counts_against(metric: Metric, key: str, bound: float, own: float | None) -> bool:
@@ -82,7 +89,7 @@ def _counts_against(metric: Metric, key: str, bound: float, own: float | None) -
 def _relative(metric: Metric, key: str, bound: float, pairs: Sequence[CasePair] | None) -> Reading:
     direction = -1 if key == "max_drop" else 1
     subject = f"Change in {metric.label}"
-    bound_text = f"{'drops' if direction < 0 else 'rises'} by at most {metric.format_size(bound)}"
+    bound_text = f"{'drops' if direction < 0 else 'rises'} by at most {_exact(metric, bound).replace('%', ' pts')}"
     old = metric.measure([pair.before for pair in pairs or ()])
     new = metric.measure([pair.after for pair in pairs or ()])
     if pairs is None or old is None or new is None:

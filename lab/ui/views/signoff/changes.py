@@ -3,6 +3,7 @@
 import streamlit as st
 
 from lab import palette
+from lab.evaluation.decisions import approvals
 from lab.model.run import Run
 from lab.store.database import Store
 from lab.ui import address, markup
@@ -14,11 +15,13 @@ from lab.workflows.history import SuiteHistory
 
 def show(store: Store, suite: SuiteHistory, run: Run, *, allow_catalog_change: bool) -> None:
     approved = suite.approved_before(run)
-    is_itself = suite.approved == run
+    is_itself = run.run_id in approvals(suite.records)
     with st.card("Since its baseline" if is_itself else "Since the last approved run"):
         if approved is None or approved == run:
             st.write(
-                "This is the suite's first approved run." if approved else "No run of this suite has been approved yet."
+                "It was approved without an earlier run to hold it against."
+                if approved
+                else "No run of this suite has been approved yet."
             )
             return
         comparison = comparing.compare(store, [approved.run_id, run.run_id], allow_catalog_change=allow_catalog_change)

@@ -13,7 +13,7 @@ from lab.workflows import editing, gating, library
 def show(store: Store, run: Run, version: InputVersion | None) -> None:
     start = library.load_gates(store, version).text if version else gating.draft(store, run)
     text_column, side = st.columns([2, 1])
-    name = side.text_input("Save as", version.name if version else run.suite.name)
+    side.caption("Saving makes these the suite's gates on this page. Earlier versions can still be chosen.")
     actions = side.container()
     upload = side.file_uploader("Or start from a file", key=f"gates-file-{version}")
     try:
@@ -23,7 +23,7 @@ def show(store: Store, run: Run, version: InputVersion | None) -> None:
             save = st.button("Save the gates", type="primary")
             tables.download_file("Download", "gates.toml", lambda: text, "gates-toml")
         if save:
-            address.write(gates=editing.save_gates_text(store, name, text).name)
+            address.write(gates=str(editing.save_gates_text(store, run.suite.name, text).version))
             st.rerun()
     except LabError as error:
         with actions:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from lab.errors import LabError, did_you_mean
+from lab.errors import LabError, choose_from
 from lab.model.run import InputKind, InputVersion, Run
 from lab.reports.content import acceptance_figures
 from lab.store.database import Store
@@ -14,6 +14,8 @@ from lab.workflows import gating, history, library, signing
 from lab.workflows.gating import GateRequest
 from lab.workflows.history import SuiteHistory
 from lab.workflows.library import Shelf
+
+_DRAFT = "draft"
 
 
 def show() -> None:
@@ -43,8 +45,11 @@ def show() -> None:
                 report = signing.report_on(store, gating.assess(store, request))
             except LabError as error:
                 markup.error(error)
+        if report:
+            verdict.banner(report)
+    decision.form(store, suite, run, report)
     if report:
-        verdict.show(report)
+        verdict.gates(report)
     else:
         editor.show(store, run, version)
     with st.grid(2, min_column_width=590):
@@ -53,7 +58,7 @@ def show() -> None:
             "Acceptance figures", "figures", figures.header, figures.rows, "Shown whether or not a gate bounds them"
         )
         changes.show(store, suite, run, allow_catalog_change=_allows_catalog_change())
-    decision.show(store, suite, run, report)
+    decision.history(suite)
     if report:
         with st.expander("Edit the gates and waivers", icon=":material/edit:"):
             editor.show(store, run, version)
@@ -64,13 +69,11 @@ def _allows_catalog_change() -> bool:
 
 
 def _toolbar(store: Store, runs: list[Run], run: Run, suite: SuiteHistory, shelf: Shelf) -> InputVersion | None:
-    names, choices = shared.run_names(runs), shelf.choices(InputKind.GATES)
-    wanted = address.read("gates") or gating.usual_gates(suite, shelf) or address.NONE
-    version = shelf.find(InputKind.GATES, wanted)
-    if version is None and wanted != address.NONE:
-        raise LabError(
-            f"The store has no gates called {wanted!r}.", did_you_mean(wanted, choices) or "Upload them first."
-        )
+    names = shared.run_names(runs)
+    choices = {str(version.version): version for version in shelf.versions[InputKind.GATES].get(run.suite.name, [])}
+    chosen = address.read("gates") or next(iter(choices), _DRAFT)
+    if chosen not in (*choices, _DRAFT):
+        raise LabError(f"The suite's gates have no version {chosen!r}.", choose_from(chosen, [*choices, _DRAFT]))
     named = history.find_runs(store, [address.read("baseline")])[0] if address.read("baseline") else None
     usual = gating.default_baseline(store, run)
     baselines = {other.run_id: other.title for other in (*reversed(suite.runs), named) if other}
@@ -84,8 +87,7 @@ def _toolbar(store: Store, runs: list[Run], run: Run, suite: SuiteHistory, shelf
             width=270,
             **address.bound("run", run.run_id, clears=clears),
         )
-        titles = shared.version_titles(choices) | {address.NONE: "Draft from this run"}
-        chosen = next((key for key in choices if choices[key] == version), address.NONE)
+        titles = {key: f"Version {key}" for key in choices} | {_DRAFT: "Draft from this run"}
         st.selectbox("Gates", list(titles), format_func=titles.__getitem__, width=200, **address.bound("gates", chosen))
         st.selectbox(
             "Baseline",
@@ -100,4 +102,4 @@ def _toolbar(store: Store, runs: list[Run], run: Run, suite: SuiteHistory, shelf
     shared.describe_run(run)
     if (baseline := named or usual) and baseline.setup.catalog_fingerprint != run.setup.catalog_fingerprint:
         shared.catalog_change_switch()
-    return version
+    return choices.get(chosen)

@@ -22,15 +22,16 @@ _SIGNS = {
 }
 
 
-def show(report: Report) -> None:
+def banner(report: Report) -> None:
     assessment = report.assessment
-    colour = palette.GREEN if assessment.passed else palette.RED
-    markup.note(f"{assessment.headline}.", f"{assessment.summary} {report.decision_text}", colour=colour, role="status")
-    with st.container():
-        for use in assessment.waivers:
-            markup.note("", use, colour=palette.ORANGE)
-        markup.warnings(assessment.warnings)
-    gates = report.gates()
+    colour = palette.GREEN if report.is_clear else palette.RED
+    markup.note(f"{report.headline}.", f"{assessment.summary} {report.decision_text}", colour=colour, role="status")
+    for remark in (*assessment.waivers, *assessment.warnings):
+        markup.note("", remark, colour=palette.ORANGE)
+
+
+def gates(report: Report) -> None:
+    assessment, table = report.assessment, report.gates()
     card = st.card("Gates", caption="Those that block come first. The margin is the room that is left.")
     with card.header_extras:
         for ending, (name, render) in FORMATS.items():
@@ -41,10 +42,10 @@ def show(report: Report) -> None:
                 partial(render, report),
                 f"report-{ending[1:]}",
             )
-        tables.download("gates", gates.header, gates.rows)
+        tables.download("gates", table.header, table.rows)
     with card:
         ordered = sorted(assessment.results, key=lambda result: _SIGNS[result.status][1])
-        markup.table(("Result", "Gate", "Value", "Bound", "Margin", "Name"), map(_row, ordered))
+        markup.table(("Result", "Measures", "Value", "Bound", "Margin", "Gate"), map(_row, ordered))
     if failing := {result.gate.name: result for result in ordered if result.cases}:
         _cases_behind(assessment.run, failing)
 
