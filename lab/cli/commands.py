@@ -79,6 +79,27 @@ def search(
     output.show(result, documents.search if as_json else tables.search)
 
 
+@app.command(epilog=example('plan "show the invoice" --catalog openapi.yaml --target getInvoice --entity invoiceId=77'))
+def plan(
+    query: Annotated[str, Argument(metavar="QUERY", help="What the user asks for.")],
+    catalogs: options.Catalogs,
+    target: Annotated[str | None, Option(metavar="NAME", help="The tool to reach. Default: the selected one.")] = None,
+    entity: Annotated[
+        list[str] | None, Option(metavar="KEY=VALUE", help="A value that is known. Repeat for more.")
+    ] = None,
+    profile: options.Profile = None,
+    engine: options.Engine = DEFAULT_ENGINE,
+    as_json: options.Json = False,
+) -> None:
+    """Find the calls that give a tool its inputs."""
+    from lab.cli import documents, output, tables
+
+    entities = options.parse_entities(entity or [])
+    result = lab.plan(query, catalogs, target=target, entities=entities, profile=profile, engine=engine)
+    output.warn(result.warnings)
+    output.show(result, documents.plan if as_json else tables.plan)
+
+
 @app.command(epilog=example("run suite.jsonl --catalog openapi.yaml --profile profile.toml --label aliases"))
 def run(
     suite: Annotated[str, Argument(metavar="SUITE", help="Cases as JSON Lines, JSON, YAML, CSV or TSV.")],
@@ -90,6 +111,13 @@ def run(
     suite_name: Annotated[str | None, Option(metavar="NAME", help="The name that ties its runs together.")] = None,
     allow_unknown_targets: Annotated[
         bool, Option("--allow-unknown-targets", help="Count a target that the catalog lacks as not_retrieved.")
+    ] = False,
+    base_url: Annotated[str | None, Option(metavar="URL", help="Where execute cases send their calls.")] = None,
+    target: Annotated[
+        str | None, Option(metavar="NAME", help="The same, by its name in toollab.toml, or 'demo'.")
+    ] = None,
+    allow_mutations: Annotated[
+        bool, Option("--allow-mutations", help="Consent to writes, in the cases that do too.")
     ] = False,
     store: options.Store = None,
     as_json: options.Json = False,
@@ -107,6 +135,9 @@ def run(
             label=label,
             suite_name=suite_name,
             allow_unknown_targets=allow_unknown_targets,
+            base_url=base_url,
+            target=target,
+            allow_mutations=allow_mutations,
             store=store,
             on_progress=on_progress,
         )

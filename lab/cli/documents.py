@@ -9,9 +9,10 @@ from lab.model.signoff import SignOff
 from lab.model.tool import DescribedTool
 from lab.reports.documents import Document, against, run, signoff, verdict
 from lab.workflows.inspecting import CatalogReport
+from lab.workflows.planning import PlanResult
 from lab.workflows.searching import SearchResult
 
-__all__ = ["catalog", "comparison", "report", "run", "runs", "search", "signoff", "signoffs", "verdict"]
+__all__ = ["catalog", "comparison", "plan", "report", "run", "runs", "search", "signoff", "signoffs", "verdict"]
 
 
 def catalog(report: CatalogReport) -> Document:
@@ -29,6 +30,10 @@ def search(result: SearchResult) -> Document:
         "tokens": result.tokens,
         "warnings": result.warnings,
     }
+
+
+def plan(result: PlanResult) -> Document:
+    return {"target": result.target, **asdict(result.plan), "warnings": result.warnings}
 
 
 def runs(stored: list[Run]) -> list[Document]:
@@ -89,5 +94,6 @@ def _case(result: CaseResult) -> Document:
         "tokens": row.tokens,
         "candidates": [asdict(candidate) for candidate in result.candidates],
         "target_selector": evidence.selection and asdict(evidence.selection),
-        "plan": None,
+        "plan": evidence.plan and asdict(evidence.plan),
+        "execution": evidence.execution and asdict(evidence.execution),
     }

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from lab.errors import LabError
 from lab.retrieval.engine import ENGINES
 
 Store = Annotated[
@@ -24,3 +25,10 @@ Baseline = Annotated[
 
 def example(*lines: str) -> str:
     return "\b\nExample:\n" + "\n".join(f"  toollab {line}" for line in lines)
+
+
+def parse_entities(written: list[str]) -> dict[str, str]:
+    pairs = [entity.partition("=") for entity in written]
+    if not all(key.strip() and sign for key, sign, _ in pairs):
+        raise LabError("An --entity has no key or no '='.", "Write it like --entity invoiceId=77.")
+    return {key.strip(): value for key, _, value in pairs}

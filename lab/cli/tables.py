@@ -15,6 +15,8 @@ from lab.model.signals import signal_label
 from lab.selection.wording import describe_selection
 from lab.text import counted
 from lab.workflows.inspecting import CatalogReport
+from lab.reports.stages import bindings_table, events_table
+from lab.workflows.planning import PlanResult
 from lab.workflows.searching import SearchResult
 
 _LISTED_METRICS = ("top1_hit_rate", "topk_hit_rate")
@@ -47,6 +49,14 @@ def search(result: SearchResult) -> Group:
         plain(f"Selector: {describe_selection(result.selection)}"),
         plain(f"The candidates' definitions take about {counted(result.tokens, 'token')}."),
     )
+
+
+def plan(result: PlanResult) -> Group:
+    if result.target is None:
+        return Group(plain("No plan: no tool matches the query."))
+    bindings, gaps = bindings_table(result.plan), len(result.plan.unsatisfied_fields)
+    verdict = f"It has {counted(gaps, 'unsatisfied field')}." if gaps else "Every required field is bound."
+    return Group(title(" → ".join(result.plan.tools)), table(bindings.header, bindings.rows), plain(verdict))
 
 
 def run(stored: Run) -> Group:
@@ -92,8 +102,14 @@ def case(shown: RunReport) -> Group:
         "Look first": evidence.look_first,
         "Selector": evidence.selection and describe_selection(evidence.selection),
     }
+    stages = (evidence.plan and bindings_table(evidence.plan), evidence.execution and events_table(evidence.execution))
     lines = (plain(f"{name}: {text}") for name, text in facts.items() if text)
-    return Group(title(f"{row.id}: {OUTCOME_LABELS[row.outcome]}"), *lines, _candidates(ranked))
+    return Group(
+        title(f"{row.id}: {OUTCOME_LABELS[row.outcome]}"),
+        *lines,
+        _candidates(ranked),
+        *(table(stage.header, stage.rows) for stage in stages if stage),
+    )
 
 
 def comparison(compared: Comparison) -> Group:

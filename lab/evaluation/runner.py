@@ -3,7 +3,10 @@
 import math
 import time
 from dataclasses import replace
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
+from lab.evaluation import stages
 from lab.evaluation.misses import find_miss
 from lab.masking import mask_credentials
 from lab.model.outcome import CaseResult, CaseRow, Evidence, Override, Status
@@ -12,6 +15,9 @@ from lab.model.suite import DEFAULT_TOP_K, Case, Mode
 from lab.retrieval.retriever import Retriever
 from lab.selection.selector import select
 
+if TYPE_CHECKING:
+    from lab.planning.planner import Planner
+
 _LONGEST_ERROR = 500
 
 
@@ -19,14 +25,43 @@ def top_k_for(case: Case, top_k: int | None) -> int:
     return top_k or case.top_k or DEFAULT_TOP_K
 
 
+@lru_cache(maxsize=2)
+def planner_of(retriever: Retriever) -> "Planner":
+    from lab.planning.planner import Planner  # here, so that a suite of search cases does not pay for it
+
+    return Planner(retriever)
+
+
 def run_case(case: Case, retriever: Retriever, top_k: int | None = None) -> CaseResult:
-    """An exception or a time-out becomes the case's `error`."""
-    k = top_k_for(case, top_k)
-    row = CaseRow(case.id, case.fingerprint(), case.query, case.expected_target, case.tags, k, Status.PASSED)
-    row = replace(row, critical=case.critical, complete=False if case.expected_producers else None)
+    """As far as its plan; an execute case that gets there is skipped. An exception or a time-out is its `error`."""
+    row = CaseRow(
+        *(
+            case.id,
+            case.fingerprint(),
+            case.query,
+            case.expected_target,
+            case.tags,
+            top_k_for(case, top_k),
+            Status.PASSED,
+        ),
+        critical=case.critical,
+        # A case counts against each stage of its mode until it has passed it.
+        complete=False if case.expected_producers else None,
+        plan_hit=None if case.mode is Mode.SEARCH else False,
+        executed=False if case.mode is Mode.EXECUTE else None,
+    )
+    planner = None if case.mode is Mode.SEARCH else planner_of(retriever)
     started = time.perf_counter()
     try:
         result = _search(case, row, retriever)
+        if (
+            planner
+            and (selected := result.row.selected)
+            and selected in case.targets
+            and selected in retriever.tools
+            and result.row.retrieved
+        ):
+            result = stages.with_plan(result, planner.plan(case.query, selected, case.provided_entities))
     except Exception as error:  # noqa: BLE001 - one case must not end the run
         cause = mask_credentials(f"{type(error).__name__} was raised: {error}")[:_LONGEST_ERROR]
         return _error(case, row, cause, "The engine, with this query.")
@@ -35,7 +70,7 @@ def run_case(case: Case, retriever: Retriever, top_k: int | None = None) -> Case
         # The answer came too late to count as a hit, but the context that it took still counts.
         row = replace(row, candidate_count=result.row.candidate_count, tokens=result.row.tokens)
         return _error(case, row, cause, "The case's timeout_sec, and the engine's speed.")
-    return result
+    return stages.skipped(result, stages.NO_TARGET) if case.mode is Mode.EXECUTE and not result.row.missed else result
 
 
 def _error(case: Case, row: CaseRow, cause: str, look_first: str) -> CaseResult:
@@ -72,9 +107,6 @@ def _search(case: Case, row: CaseRow, retriever: Retriever) -> CaseResult:
     if miss := find_miss(CaseResult(row, evidence, candidates), retriever):
         row = replace(row, status=Status.FAILED, miss_category=miss.category, cause=miss.cause)
         evidence = replace(evidence, look_first=miss.look_first)
-    elif case.mode is not Mode.SEARCH:
-        cause = f"Its search and selection passed, and this version of the lab has no {case.mode} stage."
-        row = replace(row, status=Status.SKIPPED, cause=cause)
     return CaseResult(row, evidence, candidates)
 
 

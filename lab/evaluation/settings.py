@@ -42,6 +42,7 @@ def _entries(run: Run, profile: Profile) -> dict[str, list[str]]:
         "Score floor": profile.limits.min_score,
         "Token budget": profile.limits.max_tokens,
         **{f"Weight of {signal_label(signal).lower()}": weight for signal, weight in setup.weights.items()},
+        "Target": setup.target and setup.target + ", with writes" * setup.allow_mutations,
         "Model": setup.model and f"{setup.provider} {setup.model}",
         "Lab version": setup.lab_version,
         "Git commit": setup.git_commit and setup.git_commit[:10],

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from lab.model.execution import Execution
+from lab.model.plan import Plan
 from lab.model.ranking import Candidate, Explanation, QueryReading, Selection
 from lab.model.suite import Case
 
@@ -89,7 +91,7 @@ class CaseRow:
     def lost_to(self) -> str | None:
         if self.miss_category is Miss.SELECTOR_MISMATCH:
             return self.selected
-        return None if self.hit(1) else self.winner
+        return None if self.hit(1) or self.plan_hit is not None and self.retrieved else self.winner
 
     def hit(self, within: int) -> bool:
         return self.retrieved and self.expected_rank is not None and self.expected_rank <= within
@@ -105,6 +107,8 @@ class Evidence:
     rival: Explanation | None = None  # the best-ranked candidate other than that
     reading: QueryReading = field(default_factory=QueryReading)
     look_first: str = ""
+    plan: Plan | None = None  # only once the expected tool is selected
+    execution: Execution | None = None
 
 
 @dataclass(frozen=True, slots=True)

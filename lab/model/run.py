@@ -44,6 +44,8 @@ class RunSetup:
     model: str | None = None
     top_k_flag: int | None = None
     allow_unknown_targets: bool = False
+    target: str | None = None  # the name of the service that execute cases called
+    allow_mutations: bool = False
 
     @property
     def top_k(self) -> str:

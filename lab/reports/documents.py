@@ -30,6 +30,7 @@ def run(stored: Run) -> Document:
         "inputs": {kind: version and _version(version) for kind, version in versions.items()},
         "lab_version": setup.lab_version,
         "git_commit": setup.git_commit,
+        "target": setup.target,
         "provider": setup.provider,
         "model": setup.model,
         "token_method": setup.token_method,

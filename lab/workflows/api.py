@@ -1,7 +1,8 @@
 """The public functions. They take paths and names, as the commands do, and raise LabError on bad input."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,6 +26,8 @@ from lab.store.database import Store
 from lab.workflows import comparing, history, signing
 from lab.workflows.gating import GateRequest, assess
 from lab.workflows.inspecting import CatalogReport, report_on_catalog
+from lab.workflows.planning import PlanResult, plan_query
+from lab.workflows.targets import choose_target
 from lab.workflows.running import Experiment, Progress, check_top_k, git_commit, run_experiment
 from lab.workflows.searching import SearchResult, try_query
 
@@ -54,6 +57,21 @@ def search(
     return replace(result, warnings=(*tools.warnings, *result.warnings))
 
 
+def plan(
+    query: str,
+    catalog: Paths,
+    *,
+    target: str | None = None,
+    entities: Mapping[str, Any] | None = None,
+    profile: PathLike | None = None,
+    engine: str = DEFAULT_ENGINE,
+) -> PlanResult:
+    """The calls that reach the tool `target`, or the one that the selector takes. Nothing is called or stored."""
+    tools = _catalog(catalog)
+    result = plan_query(Retriever(tools, _profile(profile), engine), query, target, entities or {})
+    return replace(result, warnings=(*tools.warnings, *result.warnings))
+
+
 def run_suite(
     suite: PathLike,
     catalog: Paths,
@@ -64,10 +82,16 @@ def run_suite(
     label: str | None = None,
     suite_name: str | None = None,
     allow_unknown_targets: bool = False,
+    base_url: str | None = None,
+    target: str | None = None,
+    allow_mutations: bool = False,
     store: PathLike | None = None,
     on_progress: Progress | None = None,
 ) -> Run:
-    """Runs every case and stores the run. `on_progress(done, total)` is called after each case."""
+    """Runs every case and stores the run. `on_progress(done, total)` is called after each case.
+
+    Execute cases call nothing unless `base_url` or a configured `target` is named.
+    """
     experiment = Experiment(
         suite=read_suite(SourceFile.open(suite), (suite_name or "").strip()),
         catalog=_catalog(catalog),
@@ -76,6 +100,7 @@ def run_suite(
         top_k=top_k,
         label=label,
         allow_unknown_targets=allow_unknown_targets,
+        target=choose_target(target, base_url, allow_mutations=allow_mutations),
         git_commit=git_commit(Path(suite).parent, Path()),
     )
     return run_experiment(Store(store), experiment, on_progress)

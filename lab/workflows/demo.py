@@ -17,6 +17,7 @@ from lab.workflows.baselines import pin_baseline
 from lab.workflows.bundled import ROOT
 from lab.workflows.gating import GateRequest, assess
 from lab.workflows.running import Experiment, Progress, run_experiment
+from lab.workflows.targets import DemoTarget
 from lab.workflows.signing import sign
 
 _PROFILE_NAME = "demo"
@@ -29,6 +30,7 @@ class _Step:
     engine: str = DEFAULT_ENGINE
     profile: str | None = None
     top_k: int | None = None
+    execute: bool = False
     pin: bool = False
     decision: str | None = None
     comment: str = ""
@@ -48,7 +50,16 @@ def load_demo(store: Store, on_progress: Progress | None = None) -> None:
             read_profile(_file(f"data/profiles/{step.profile}.toml"), _PROFILE_NAME) if step.profile else NO_PROFILE
         )
         suite = read_suite(_file(f"suites/{step.suite}.jsonl"))
-        experiment = Experiment(suite, catalog, profile, step.engine, step.top_k, step.label, is_demo=True)
+        experiment = Experiment(
+            suite,
+            catalog,
+            profile,
+            step.engine,
+            step.top_k,
+            step.label,
+            is_demo=True,
+            target=DemoTarget() if step.execute else None,
+        )
         run = run_experiment(store, experiment)
         if step.pin:
             pin_baseline(store, run, unless_pinned=True)

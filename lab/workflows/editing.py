@@ -21,7 +21,17 @@ from lab.model.tool import Catalog
 from lab.store.database import Store
 from lab.workflows.library import read_shelf, save
 
-EDITABLE_KEYS = ("id", "query", "expected_target", "acceptable_targets", "llm_target", "max_rank", "tags", "critical")
+EDITABLE_KEYS = (
+    "id",
+    "query",
+    "expected_target",
+    "mode",
+    "acceptable_targets",
+    "llm_target",
+    "max_rank",
+    "tags",
+    "critical",
+)
 POSITION = "position"  # ties an edited row to the case that it came from
 
 
@@ -32,7 +42,7 @@ def editable_rows(suite: Suite) -> list[dict[str, Any]]:
         rows.append(
             {POSITION: position} | {k: ", ".join(v) if isinstance(v, tuple) else v or "" for k, v in row.items()}
         )
-        rows[-1]["critical"] = case.critical
+        rows[-1].update(critical=case.critical, mode=case.mode.value)
     return rows
 
 

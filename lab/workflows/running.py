@@ -3,13 +3,17 @@
 import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from lab.errors import LabError
 from lab.evaluation.binding import bind_suite
 from lab.evaluation.metrics import measure
 from lab.evaluation.notices import profile_notices
-from lab.evaluation.runner import run_case, top_k_for
+from lab.evaluation.runner import top_k_for
+from lab.evaluation.suite_runner import run_cases
+from lab.execution.target import Target
+from lab.workflows.targets import DemoTarget, executor_for
 from lab.masking import as_name
 from lab.model.hashing import content_hash
 from lab.model.profile import NO_PROFILE, Profile
@@ -37,6 +41,7 @@ class Experiment:
     allow_unknown_targets: bool = False
     git_commit: str | None = None
     is_demo: bool = False
+    target: Target | DemoTarget | None = None
 
 
 def run_experiment(store: Store, experiment: Experiment, on_progress: Progress | None = None) -> Run:
@@ -47,11 +52,14 @@ def run_experiment(store: Store, experiment: Experiment, on_progress: Progress |
     store.check_access()
     store.check()
     retriever = Retriever(catalog, profile, experiment.engine)
-    results = []
-    for done, case in enumerate(suite.cases, start=1):
-        results.append(run_case(case, retriever, experiment.top_k))
+    done = count(1)
+
+    def on_done() -> None:
         if on_progress:
-            on_progress(done, len(suite.cases))
+            on_progress(next(done), len(suite.cases))
+
+    with executor_for(experiment.target, {name: tool.tool for name, tool in retriever.tools.items()}) as executor:
+        results = run_cases(suite.cases, retriever, experiment.top_k, executor, on_done)
     notices = profile_notices(retriever, [case.query for case in suite.cases])
     finished = FinishedRun(
         suite=encode(experiment.suite),
@@ -96,6 +104,8 @@ def _setup(experiment: Experiment, bound: Suite, retriever: Retriever) -> RunSet
         token_method=TOKEN_METHOD,
         lab_version=__version__,
         git_commit=experiment.git_commit,
+        target=experiment.target.name if experiment.target else None,
+        allow_mutations=bool(experiment.target and experiment.target.allow_mutations),
         top_k_flag=experiment.top_k,
         allow_unknown_targets=experiment.allow_unknown_targets,
     )

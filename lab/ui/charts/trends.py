@@ -73,6 +73,21 @@ def misses(history: SuiteHistory) -> Figure:
     return _whole_ticks(figure, [count for bars in figure.data for count in bars.y]) if figure.data else None
 
 
+def stage_rates(history: SuiteHistory) -> Figure:
+    figure = _trend(history, yaxis={"tickformat": ".0%", "range": [0, 1.03]})
+    for key, (colour, symbol) in zip(("plan_hit_rate", "execute_pass_rate"), _LINES, strict=False):
+        figure.add_trace(_line(history, key, colour, symbol).update(hovertemplate="%{y:.1%}"))
+    return figure
+
+
+def unsatisfied_fields(history: SuiteHistory) -> Figure:
+    counts, colour = _values(history, "unsatisfied_field_count"), palette.OUTCOME_COLOURS[Miss.PRODUCER_MISSING]
+    figure = _trend(history, bargap=0.55, yaxis={"rangemode": "nonnegative"})
+    return _whole_ticks(
+        figure.add_bar(x=_numbers(history), y=counts, name="Unsatisfied fields", marker_color=colour), counts
+    )
+
+
 def _trend(history: SuiteHistory, **layout: object) -> Figure:
     numbers = _numbers(history)
     figure = new_figure(_HEIGHT, hovermode="x unified", **layout)

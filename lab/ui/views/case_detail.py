@@ -15,7 +15,7 @@ from lab.ui import markup, tables
 from lab.ui.address import NONE, Page
 from lab.ui.charts.breakdown import Bar
 from lab.ui.session import current_store
-from lab.ui.views import evidence, shared
+from lab.ui.views import evidence, shared, stages
 from lab.workflows import history
 
 _DERIVED = ("Its action", "Its resource", "Its module", "Its result shape")
@@ -39,6 +39,10 @@ def show(run: Run, case_id: str, neighbours: list[str]) -> None:
     )
     if result.evidence.selection is None:
         return
+    if result.evidence.plan:
+        stages.plan_card(result.evidence.plan)
+    if result.evidence.execution:
+        stages.execution_card(result.evidence.execution)
     with st.grid(2, min_column_width=430):
         candidates_card(evidence.bars(result), evidence.bars(result, most=len(result.candidates)))
         _head_to_head(result)

@@ -49,7 +49,7 @@ def _stages(rows: list[CaseRow], wanted: str) -> None:
     counts = Counter(row.outcome for row in rows)
     misses = {outcome: counts[outcome] for outcome in OUTCOME_LABELS if counts[outcome] and outcome != Status.PASSED}
     with st.grid(2, min_column_width=420):
-        with st.card("Stages passed", caption="How many cases got through each"):
+        with st.card("Stages passed", caption="A case gets through a stage that its mode does not have"):
             draw(outcomes.funnel(funnel(rows)), "funnel", "Cases that passed each stage")
         with st.card("Misses by category", caption="Click a bar to filter the table"):
             if not misses:

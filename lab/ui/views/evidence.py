@@ -31,6 +31,8 @@ def verdict(result: CaseResult) -> None:
     row, look_first = result.row, result.evidence.look_first
     cause = (
         row.cause or f"{result.evidence.expected.name if result.evidence.expected else ''} ranks {row.expected_rank}."
+    if not row.cause and row.plan_hit:
+        cause += " It was selected, and its plan is complete" + (" and ran as asserted." if row.executed else ".")
     )
     advice = [markup.tag("span", markup.tag("strong", "Look first: "), look_first)] if look_first else []
     markup.note(f"{OUTCOME_LABELS[row.outcome]}.", cause, *advice, colour=palette.OUTCOME_COLOURS[row.outcome])

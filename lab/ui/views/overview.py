@@ -107,13 +107,19 @@ def _headline(history: SuiteHistory) -> None:
 
 
 def _trends(history: SuiteHistory) -> None:
+    charts = [
+        ("Hit rates", "With their 95% intervals", trends.hit_rates(history)),
+        ("Misses", "Cases that failed, by category", trends.misses(history)),
+        ("Candidates", "How many tools the model sees for a query", trends.candidate_counts(history)),
+        ("Selector", "Overrides of the model's choice, and selections on weak evidence", trends.selector(history)),
+    ]
+    if any(run.metrics.get("plan_hit_rate") is not None for run in history.runs):
+        charts[2:2] = [
+            ("Plan and execute", "Among the cases that have those stages", trends.stage_rates(history)),
+            ("Unsatisfied fields", "Required inputs that nothing fills", trends.unsatisfied_fields(history)),
+        ]
     with st.grid(2, min_column_width=420):
-        for title, note, figure in (
-            ("Hit rates", "With their 95% intervals", trends.hit_rates(history)),
-            ("Misses", "Cases that failed, by category", trends.misses(history)),
-            ("Candidates", "How many tools the model sees for a query", trends.candidate_counts(history)),
-            ("Selector", "Overrides of the model's choice, and selections on weak evidence", trends.selector(history)),
-        ):
+        for title, note, figure in charts:
             with st.card(title, caption=note):
                 if figure:
                     draw(figure, f"trend-{title.lower().replace(' ', '-')}", f"{title} across runs")

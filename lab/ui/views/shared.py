@@ -61,6 +61,7 @@ def describe_run(run: Run) -> None:
         f"catalog {run.catalog.title}",
         f"suite {run.suite.title}",
         f"Top-K {setup.top_k}",
+        setup.target and f"target {setup.target}",
         f"{run.created_at:%Y-%m-%d %H:%M} UTC",
         run.run_id,
         run.is_demo and "demo data",

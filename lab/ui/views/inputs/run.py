@@ -6,13 +6,14 @@ import streamlit as st
 
 from lab.evaluation.metrics import HIT_RATES, METRICS
 from lab.model.run import Run
-from lab.model.suite import MAX_TOP_K
+from lab.model.suite import MAX_TOP_K, Mode
 from lab.ui import address, markup
 from lab.ui.address import Page
 from lab.ui.views.inputs.bench import Bench, unsaved_rows
 from lab.workflows import history, library
 from lab.workflows.jobs import RunJob
 from lab.workflows.running import Experiment, git_commit
+from lab.workflows.targets import DEMO_TARGET, choose_target, configured_targets
 
 
 def show(bench: Bench) -> None:
@@ -31,6 +32,7 @@ def show(bench: Bench) -> None:
     )
     why = "Count an expected tool that the catalog lacks as not retrieved, instead of refusing the run."
     allow_unknown = unknown_column.checkbox("Allow unknown targets", help=why)
+    target = _target(bench)
     is_edited = bench.suite in unsaved_rows()
     disabled = is_busy or is_edited or not (bench.suite and bench.catalog)
     start = button_column.button(
@@ -45,6 +47,7 @@ def show(bench: Bench) -> None:
             top_k=top_k,
             label=label,
             allow_unknown_targets=allow_unknown,
+            target=choose_target(target),
             git_commit=git_commit(Path()),
         )
         st.session_state["job"] = RunJob(bench.store, experiment)
@@ -57,6 +60,24 @@ def show(bench: Bench) -> None:
         markup.error(job.error)
     elif job and job.run:
         _result(bench, job.run)
+
+
+def _target(bench: Bench) -> str | None:
+    """Only by name: a browser can give neither an address nor consent to writes."""
+    if not bench.suite or all(
+        case.mode is not Mode.EXECUTE for case in library.load_suite(bench.store, bench.suite).cases
+    ):
+        return None
+    targets, last = configured_targets(), bench.shelf.last_runs.get(bench.suite.name)
+    names = list(targets)
+    return st.selectbox(
+        "Target of the execute cases",
+        names,
+        index=names.index(DEMO_TARGET) if last and last.setup.target == DEMO_TARGET else None,
+        format_func=lambda name: f"{name} ({'writes allowed' if targets[name].allow_mutations else 'read-only'})",
+        placeholder="None: plan them, and call nothing",
+        help="The operator lists targets in toollab.toml. The demo's own service starts afresh for each run.",
+    )
 
 
 @st.fragment(run_every=0.4)

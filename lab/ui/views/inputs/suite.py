@@ -8,7 +8,7 @@ import streamlit as st
 from lab.errors import LabError
 from lab.evaluation.suites import write_suite, write_suite_as_csv
 from lab.model.run import InputVersion
-from lab.model.suite import Suite
+from lab.model.suite import Mode, Suite
 from lab.text import counted
 from lab.ui import markup, tables
 from lab.ui.views.inputs.bench import Bench, announce, unsaved_rows
@@ -18,6 +18,7 @@ _column = st.column_config
 _COLUMNS = {
     "query": _column.TextColumn("Query", width=380),
     "expected_target": _column.TextColumn("Expected tool"),
+    "mode": _column.SelectboxColumn("Mode", options=[mode.value for mode in Mode], default="search", width=80),
     "tags": _column.TextColumn("Tags", width=150),
     "critical": _column.CheckboxColumn("Critical", default=False),
     "llm_target": _column.TextColumn("Model's choice"),

@@ -28,6 +28,7 @@ def show(bench: Bench, catalog: Catalog, described: DescribedTool) -> None:
     )
     with st.grid(2, min_column_width=420):
         _contract(tool)
+        _flows(bench, tool)
         with st.card(
             "Description", caption="Saving makes a new version of the catalog. Its source file is not changed."
         ):
@@ -45,6 +46,34 @@ def _contract(tool: Tool) -> None:
             tables.grid(title.lower(), rows, card, columns=dict.fromkeys(rows[0]), most_rows=7)
         else:
             card.write("Its source declares no field.")
+
+
+def _flows(bench: Bench, tool: Tool) -> None:
+    if bench.catalog is None:
+        return
+    graph = bench.retriever(bench.catalog).graph
+    for title, note, flows in (
+        ("Producers", "Tools whose output fills one of its inputs", graph.producers_of(tool.name)),
+        ("Consumers", "Tools with an input that its output fills", graph.consumers_of(tool.name)),
+    ):
+        card = st.card(title, caption=note)
+        rows = [
+            {
+                "Tool": flow.consumer if flow.producer == tool.name else flow.producer,
+                "Fills": flow.field,
+                "With": flow.path,
+            }
+            | {"Evidence": flow.evidence.replace("`", "")}
+            for flow in flows
+        ]
+        if not rows:
+            card.write("There are none. A schema repair or an edge in the profile can add one.")
+            continue
+        key = f"{title}-{tool.name}"
+        clicked = tables.clickable_grid(title.lower(), rows, card, columns=dict.fromkeys(rows[0]), key=key, most_rows=7)
+        if clicked is not None:
+            address.write(tool=rows[clicked]["Tool"])
+            st.rerun()
 
 
 def _description_form(bench: Bench, catalog: Catalog, tool: Tool) -> None:

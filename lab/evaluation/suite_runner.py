@@ -1,0 +1,57 @@
+"""Runs all the cases of a suite."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from typing import TYPE_CHECKING
+
+from lab.evaluation import stages
+from lab.evaluation.runner import run_case
+from lab.model.outcome import CaseResult, Status
+from lab.model.plan import Plan
+from lab.model.suite import Case, Mode
+from lab.retrieval.retriever import Retriever
+
+if TYPE_CHECKING:
+    from lab.execution.executor import Executor
+
+
+def run_cases(
+    cases: Sequence[Case],
+    retriever: Retriever,
+    top_k: int | None,
+    executor: "Executor | None",
+    on_done: Callable[[], object],
+) -> list[CaseResult]:
+    """Every case is searched and planned first. Then the reads are called together, and the writes one by one, so
+    that no case sees another's half-made change."""
+    results, waiting = [], []
+    for position, case in enumerate(cases):
+        result = run_case(case, retriever, top_k)
+        if executor and case.mode is Mode.EXECUTE and result.row.status is Status.SKIPPED:
+            waiting.append(position)
+        else:
+            on_done()
+        results.append(result)
+    if executor:
+        for writes, workers in ((False, executor.target.concurrency), (True, 1)):
+            batch = [position for position in waiting if cases[position].allows_mutation is writes]
+            pool = ThreadPoolExecutor(workers)
+            try:
+                jobs = {pool.submit(_execute, results[position], executor): position for position in batch}
+                for job in as_completed(jobs):
+                    results[jobs[job]] = job.result()
+                    on_done()
+            finally:
+                pool.shutdown(cancel_futures=True)  # after an interruption, a write under way still gets its clean-up
+    return results
+
+
+def _execute(result: CaseResult, executor: "Executor") -> CaseResult:
+    ready = stages.resumed(result)
+    try:
+        return stages.with_execution(ready, executor.run(result.evidence.plan or Plan(), result.evidence.case))
+    except Exception as error:  # noqa: BLE001 - one case must not end the run
+        # Only its type: the text of an HTTP library's exception may quote a header or a body.
+        return stages.ended(
+            ready, Status.ERROR, f"{type(error).__name__} was raised while it was executed.", "The plan's values."
+        )
