@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+from typing import Any
 
 from lab.model.hashing import content_hash
 
@@ -47,6 +48,17 @@ class Field:
     description: str = ""
     choices: tuple[str, ...] = ()
     parent: str = ""  # the dotted path of the object that holds a nested output
+    default: Any = None  # of an input; only a scalar, since fields are hashed
+    schema_name: str = ""  # of the named schema that holds an output, such as `Order`
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """An OpenAPI link: an output of this tool that its source says fills an input of another."""
+
+    consumer: str  # an operationId, or a route such as `GET /orders/{id}`
+    field: str
+    path: str  # dotted, in this tool's response
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +75,7 @@ class Tool:
     response_shape: Shape = Shape.UNKNOWN  # by the response schema alone
     read_only_hint: bool | None = None
     tokens: int = 0
+    links: tuple[Link, ...] = ()
 
     @property
     def route(self) -> str:

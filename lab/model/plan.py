@@ -1,0 +1,47 @@
+"""The calls that reach a target, and where each gets its inputs."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+
+class Origin(StrEnum):
+    ENTITY = "entity"
+    QUERY = "query"
+    DEFAULT = "default"
+    STEP = "step"
+
+
+@dataclass(frozen=True, slots=True)
+class Binding:
+    field: str
+    location: str
+    origin: Origin
+    value: Any = None  # unless it comes from a step
+    producer: str | None = None  # the tool of that earlier step; a plan calls a tool only once
+    path: str = ""  # dotted, in the producer's response; a list on the way stands for its first item
+    evidence: str = ""  # why this fills the field, in a few words
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    tool: str
+    bindings: tuple[Binding, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class UnsatisfiedField:
+    tool: str
+    field: str
+    location: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    steps: tuple[Step, ...] = ()  # in the order of execution, the target last
+    unsatisfied_fields: tuple[UnsatisfiedField, ...] = ()
+
+    @property
+    def tools(self) -> list[str]:
+        return [step.tool for step in self.steps]

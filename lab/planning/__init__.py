@@ -1,0 +1,1 @@
+"""Finds the calls that give a target its inputs."""
