@@ -1,9 +1,11 @@
 """The fields that a tool consumes and produces, from its schemas."""
 
 from collections import deque
+from dataclasses import replace
 from typing import Any
 
 from lab.catalog.schemas import Schema, Schemas
+from lab.masking import mask_value
 from lab.model.tool import Field, Shape
 from lab.text import split_words
 
@@ -23,8 +25,20 @@ _PAGING_WORDS = _COUNT_WORDS | frozenset(
 
 
 def input_field(name: str, location: str, schema: Schema, schemas: Schemas, *, required: bool, note: str = "") -> Field:
-    choices = schema.choices or (schemas.flatten(schema.items).choices if schema.type == "array" else ())
-    return Field(name, location, required, schema.type, note or schema.description, choices)
+    item = schemas.flatten(schema.items) if schema.type == "array" else Schema()
+    # Under its name, since that alone can show a default to be a credential.
+    (default,) = mask_value({name: schema.default}).values()
+    return Field(
+        name,
+        location,
+        required,
+        schema.type,
+        note or schema.description,
+        schema.choices or item.choices,
+        default=default,
+        item_type=item.type,
+        is_file=schema.is_file or item.is_file,
+    )
 
 
 def input_fields(node: Any, location: str, schemas: Schemas) -> list[Field]:
@@ -42,7 +56,7 @@ def body_fields(node: Any, location: str, schemas: Schemas, *, required: bool, n
     schema = schemas.flatten(node)
     if schema.properties and schema.type != "array":
         return input_fields(node, location, schemas)
-    return [input_field(name, location, schema, schemas, required=required)]
+    return [replace(input_field(name, location, schema, schemas, required=required), whole_body=True)]
 
 
 def read_response(node: Any, schemas: Schemas) -> tuple[Shape, tuple[Field, ...]]:
@@ -105,7 +119,8 @@ def _output_fields(root: Schema, path: list[str], schemas: Schemas) -> tuple[Fie
             child = schemas.flatten(schema.properties[name])
             if child.write_only:
                 continue
-            fields.append(Field(name, "response", name in schema.required, child.type, parent=".".join(parent)))
+            required, holder = name in schema.required, ".".join(parent)
+            fields.append(Field(name, "response", required, child.type, parent=holder, schema_name=schema.name))
             inner = schemas.element(schema.properties[name])
             if inner.properties and inner is not root and len(parent) - len(path) + 1 < _MAX_OUTPUT_DEPTH:
                 pending.append((inner, [*parent, name]))

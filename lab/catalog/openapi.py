@@ -5,10 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from lab.catalog.contracts import body_fields, input_field, read_response
+from lab.catalog.links import read_links
 from lab.catalog.references import References
 from lab.catalog.schemas import Schemas
+from lab.catalog.security import SecurityReader
 from lab.catalog.tokens import definition_tokens
 from lab.catalog.values import as_dict, as_flag, as_list, as_prose, as_text
+from lab.catalog.wire import base_path, swagger_media_type, with_style
 from lab.errors import LabError
 from lab.model.tool import Field, Tool
 
@@ -26,7 +29,7 @@ def read_openapi(document: dict[str, Any], references: References, where: str) -
         raise LabError(f"Version {version} is not supported.", "Convert it to Swagger 2.0 or OpenAPI 3.", where=where)
     if not isinstance(document.get("paths"), dict):
         raise LabError("The spec has no 'paths' object.", "List its operations under 'paths'.", where=where)
-    reader = _OperationReader(references)
+    reader = _OperationReader(document, references)
     tools = []
     for path, node in document["paths"].items():
         if path.startswith("x-"):
@@ -45,12 +48,18 @@ def read_openapi(document: dict[str, Any], references: References, where: str) -
 
 
 class _OperationReader:
-    def __init__(self, references: References) -> None:
+    def __init__(self, document: dict[str, Any], references: References) -> None:
+        self._document = document
+        self._is_swagger = "swagger" in document
+        self._security = SecurityReader(document, references)
         self._references = references
         self._schemas = Schemas(references)
 
     def read(self, method: str, path: str, operation: dict[str, Any], item: dict[str, Any]) -> Tool:
         shape, produces = read_response(self._response_schema(operation), self._schemas)
+        security, parameters = self._security.read(operation, self._parameters(path, operation, item))
+        media_type, body = self._request_body(operation)
+        offered = operation.get("consumes", self._document.get("consumes"))
         tool = Tool(
             name=as_text(operation.get("operationId")),
             summary=as_prose(operation.get("summary") or item.get("summary")),
@@ -58,9 +67,13 @@ class _OperationReader:
             method=method,
             path=path,
             tags=tuple(filter(None, map(as_text, as_list(operation.get("tags"))))),
-            consumes=(*self._parameters(path, operation, item), *self._request_body(operation)),
+            consumes=(*parameters, *body),
             produces=produces,
             response_shape=shape,
+            links=read_links(operation, self._references),
+            base_path=base_path(self._document, operation, item),
+            body_media_type=media_type or swagger_media_type(offered, parameters),
+            security=security,
         )
         return replace(tool, tokens=definition_tokens(tool))
 
@@ -81,16 +94,19 @@ class _OperationReader:
             else:
                 place = "form" if location == "formData" else location
                 schema, note = self._schemas.flatten(node), as_prose(parameter.get("description"))
-                fields.append(input_field(name, place, schema, self._schemas, required=required, note=note))
+                field = input_field(name, place, schema, self._schemas, required=required, note=note)
+                fields.append(with_style(field, parameter, is_swagger=self._is_swagger))
         return fields
 
-    def _request_body(self, operation: dict[str, Any]) -> list[Field]:
+    def _request_body(self, operation: dict[str, Any]) -> tuple[str, list[Field]]:
         body = self._references.follow(operation.get("requestBody"))
         media_type, node = _best_media(body)
         if not media_type:
-            return []
+            return "", []
         location = "form" if "form" in media_type else "body"
-        return body_fields(node, location, self._schemas, required=as_flag(body.get("required")))
+        fields = body_fields(node, location, self._schemas, required=as_flag(body.get("required")))
+        encoding = as_dict(as_dict(body["content"][media_type]).get("encoding"))
+        return media_type, [with_style(field, as_dict(encoding.get(field.name)), is_swagger=False) for field in fields]
 
     def _response_schema(self, operation: dict[str, Any]) -> Any:
         responses = as_dict(operation.get("responses"))

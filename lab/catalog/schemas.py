@@ -1,11 +1,14 @@
 """Flattens JSON Schemas: references followed, `allOf`, `oneOf` and `anyOf` merged."""
 
+import math
 from collections import deque
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import unquote
 
 from lab.catalog.references import References
 from lab.catalog.values import as_dict, as_flag, as_list, as_prose, as_text
+from lab.masking import mask_credentials
 
 _MAX_CHOICES = 50
 
@@ -22,6 +25,9 @@ class Schema:
     choices: tuple[str, ...] = ()
     read_only: bool = False
     write_only: bool = False
+    name: str = ""  # that a `$ref` calls it by
+    default: Any = None
+    is_file: bool = False
 
 
 class Schemas:
@@ -31,11 +37,16 @@ class Schemas:
         self._flattened: dict[int, tuple[Any, Schema]] = {}
 
     def flatten(self, node: Any) -> Schema:
+        reference = ""
         if isinstance(node, dict) and len(node) == 1 and isinstance(node.get("$ref"), str):
+            reference = node["$ref"]
             node = self._references.target(node["$ref"])
         if id(node) not in self._flattened:
             self._flattened[id(node)] = (node, self._merge(node))
-        return self._flattened[id(node)][1]
+        schema = self._flattened[id(node)][1]
+        if reference and isinstance(node, dict):
+            schema.name = _schema_name(reference) or schema.name
+        return schema
 
     def element(self, node: Any) -> Schema:
         """An array's item, or else the schema itself."""
@@ -53,6 +64,7 @@ class Schemas:
             seen.add((id(node), binding))
             _absorb(merged, node, binding)
             if isinstance(node.get("$ref"), str):
+                merged.name = merged.name or (_schema_name(node["$ref"]) if binding else "")
                 pending.append((self._references.target(node["$ref"]), binding))
             pending.extend((part, binding) for part in as_list(node.get("allOf")))
             for keyword in ("oneOf", "anyOf"):
@@ -86,6 +98,9 @@ def _absorb(merged: Schema, node: dict[str, Any], binding: bool) -> None:
     merged.description = merged.description or as_prose(node.get("description"))
     merged.read_only |= as_flag(node.get("readOnly"))
     merged.write_only |= as_flag(node.get("writeOnly"))
+    merged.is_file |= "file" in types or node.get("format") == "binary" or "contentMediaType" in node
+    if merged.default is None:
+        merged.default = _scalar(node.get("default"))
     merged.items = _combined(merged.items, node.get("items"), binding)
     if choices := [as_prose(choice) for choice in as_list(node.get("enum"))]:
         merged.choices = tuple(sorted({*merged.choices, *choices} - {""}))[:_MAX_CHOICES]
@@ -94,6 +109,21 @@ def _absorb(merged: Schema, node: dict[str, Any], binding: bool) -> None:
             merged.properties[name] = _combined(merged.properties.get(name), child, binding)
     if binding:
         merged.required |= _required(node)
+
+
+def _schema_name(reference: str) -> str:
+    """`Order` for `#/components/schemas/Order` and for `Order.yaml`. A part of another schema has no name."""
+    file, _, pointer = unquote(reference).partition("#")
+    keys = pointer.strip("/").split("/")
+    if "properties" in keys or "paths" in keys:
+        return ""
+    return as_prose(keys[-1] or file.rpartition("/")[2].partition(".")[0])
+
+
+def _scalar(value: Any) -> Any:
+    if isinstance(value, str):
+        return mask_credentials(value)
+    return value if isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)) else None
 
 
 def _combined(known: Any, further: Any, binding: bool) -> Any:

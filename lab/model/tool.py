@@ -1,6 +1,6 @@
 """Tools as their sources declare them, and what the lab derives about them."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from enum import StrEnum
 from functools import cached_property
 from typing import Any
@@ -50,6 +50,40 @@ class Field:
     parent: str = ""  # the dotted path of the object that holds a nested output
     default: Any = None  # of an input; only a scalar, since fields are hashed
     schema_name: str = ""  # of the named schema that holds an output, such as `Order`
+    item_type: str = ""  # of an input that is an array
+    style: str = ""  # OpenAPI's, `tabDelimited` or `json`; empty for its location's default
+    explode: bool | None = None  # None for its style's default
+    whole_body: bool = False  # it is the body itself, not a property of it
+    is_file: bool = False
+
+    def further_facts(self) -> dict[str, Any]:
+        """Without what is unset, so that a later fact leaves the fingerprints of stored tools as they are."""
+        names = ("default", "schema_name", "item_type", "style", "explode", "whole_body", "is_file")
+        return {name: value for name in names if (value := getattr(self, name)) != getattr(_PLAIN_FIELD, name)}
+
+
+_PLAIN_FIELD = Field("", "")
+
+
+class AuthKind(StrEnum):
+    API_KEY = "api_key"
+    BEARER = "bearer"  # also OAuth 2 and OpenID Connect, whose token the operator obtains
+    BASIC = "basic"
+    UNSUPPORTED = "unsupported"
+
+
+@dataclass(frozen=True, slots=True)
+class Scheme:
+    """A security scheme: one credential, and where a request carries it."""
+
+    name: str
+    kind: AuthKind
+    location: str = "header"
+    parameter: str = "Authorization"
+
+
+# Any one alternative will do, and it needs all its schemes. An empty one makes credentials optional.
+Security = tuple[tuple[Scheme, ...], ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +110,9 @@ class Tool:
     read_only_hint: bool | None = None
     tokens: int = 0
     links: tuple[Link, ...] = ()
+    base_path: str = ""  # what the spec puts before `path`; never a host
+    body_media_type: str = ""
+    security: Security = ()
 
     @property
     def route(self) -> str:
@@ -95,7 +132,19 @@ class Tool:
             for fields in (self.consumes, self.produces)
         ]
         facts = [self.response_shape, self.read_only_hint, self.tokens, sorted(self.tags)]
-        return content_hash([self.name, self.summary, self.description, self.route, contract, facts])
+        return content_hash([self.name, self.summary, self.description, self.route, contract, facts + self._wiring()])
+
+    def _wiring(self) -> list[Any]:
+        """What plans and calls depend on. Nothing for a tool that declares none of it."""
+        fields = (*self.consumes, *self.produces)
+        facts = [
+            {f"{f.location} {f.parent} {f.name}": further for f in fields if (further := f.further_facts())},
+            sorted(map(astuple, self.links)),
+            [list(map(astuple, option)) for option in self.security],
+            self.base_path,
+            self.body_media_type,
+        ]
+        return facts if any(facts) else []
 
 
 @dataclass(frozen=True, slots=True)
