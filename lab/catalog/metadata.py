@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
 
 from lab.catalog.naming import ToolNames
+from lab.catalog.repairs import repair_contract
 from lab.catalog.verbs import VERB_ACTIONS, action_of
 from lab.model.profile import NO_PROFILE, Profile, ToolOverride
 from lab.model.tool import UNKNOWN, Action, Catalog, DescribedTool, Metadata, Shape, Tool
@@ -36,7 +37,7 @@ def describe_tools(catalog: Catalog, profile: Profile = NO_PROFILE) -> list[Desc
         changes = {key: value for key in METADATA_FIELDS if (value := getattr(override, key)) is not None}
         metadata = replace(_derive(tool, source, collections), **changes)
         domains = dict.fromkeys(d for d in (metadata.path_module, *tool.tags, source) if d and d != UNKNOWN)
-        described.append(DescribedTool(tool, metadata, tuple(domains), override.aliases))
+        described.append(DescribedTool(repair_contract(tool, override), metadata, tuple(domains), override.aliases))
     return described
 
 

@@ -3,17 +3,17 @@
 import re
 import tomllib
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import tomlkit
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 from tomlkit.items import InlineTable
 
 from lab.errors import LabError, choose_from
 from lab.files.source import SourceFile
 from lab.files.validation import explain_invalid
 from lab.masking import mask_credentials
-from lab.model.profile import Edge, Limits, Profile, ToolOverride
+from lab.model.profile import Edge, FieldRepair, Limits, Profile, ToolOverride
 from lab.model.signals import RESERVED_SIGNALS, SIGNALS
 from lab.model.tool import Action, Shape
 
@@ -25,18 +25,46 @@ class _Table(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
+class _Repair(_Table):
+    name: _Word
+    type: Literal["", "string", "integer", "number", "boolean", "array", "object"] = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, written: object) -> object:
+        return {"name": written} if isinstance(written, str) else written
+
+
+class _Input(_Repair):
+    location: Literal["", "path", "query", "header", "cookie", "body", "form", "argument"] = ""
+    required: bool = True
+    default: str | int | float | bool | None = None
+
+
+class _Output(_Repair):
+    entity: str = ""
+
+
 class _Override(_Table):
     canonical_action: Action | None = None
     primary_resource: _Word | None = None
     path_module: _Word | None = None
     result_shape: Shape | None = None
     aliases: tuple[_Word, ...] = ()
+    consumes: tuple[_Input, ...] = ()
+    produces: tuple[_Output, ...] = ()
+
+    def record(self) -> ToolOverride:
+        repairs = {key: tuple(FieldRepair(**dict(repair)) for repair in getattr(self, key)) for key in _REPAIRS}
+        return ToolOverride(**dict(self) | repairs)
 
 
 class _Edge(_Table):
     producer: _Word
     consumer: _Word
     required: bool = False
+    field: str = ""
+    path: str = ""
 
 
 class _Limits(_Table):
@@ -55,6 +83,7 @@ class _Profile(_Table):
 
 
 _TABLES: dict[object, type[_Table]] = {"tools": _Override, "edges": _Edge, "limits": _Limits}
+_REPAIRS: dict[str, type[_Table]] = {"consumes": _Input, "produces": _Output}
 
 
 def read_profile(file: SourceFile, name: str | None = None) -> Profile:
@@ -71,10 +100,18 @@ def read_profile(file: SourceFile, name: str | None = None) -> Profile:
         first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
         keys = first["loc"]
         table = _TABLES.get(keys[0], _Profile) if len(keys) > 1 else _Profile
+        if table is _Override and len(keys) > 3:
+            table = _REPAIRS.get(str(keys[2]), table)
         problem, remedy = explain_invalid(first, table.model_fields)
-        if first["type"] == "extra_forbidden" and keys[0] == "tools" and isinstance(first["input"], dict):
+        if first["type"] == "extra_forbidden" and table is _Override and isinstance(first["input"], dict):
             remedy = f'Put quotes around a name that has dots: [tools."{keys[1]}.{keys[2]}"].'
         raise LabError(problem, remedy, where=_locate(file, text, keys)) from None
+    for position, edge in enumerate(parsed.edges):
+        if edge.path and not edge.field:
+            where = _locate(file, text, ("edges", position, "path"))
+            raise LabError(
+                "This edge has a path but no field.", 'Name the input that it fills: field = "…".', where=where
+            )
     for signal in parsed.weights:
         if signal not in SIGNALS and signal not in RESERVED_SIGNALS:
             where = _locate(file, text, ("weights", signal))
@@ -85,7 +122,7 @@ def read_profile(file: SourceFile, name: str | None = None) -> Profile:
         resource_aliases=parsed.resource_aliases,
         action_aliases=parsed.action_aliases,
         module_aliases=parsed.module_aliases,
-        tools={tool: ToolOverride(**dict(override)) for tool, override in parsed.tools.items()},
+        tools={tool: override.record() for tool, override in parsed.tools.items()},
         edges=tuple(Edge(**dict(edge)) for edge in parsed.edges),
         weights=parsed.weights,
         limits=Limits(**dict(parsed.limits)),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from lab.catalog.entities import field_key
 from lab.catalog.naming import ToolNames
 from lab.catalog.verbs import VERB_ACTIONS
 from lab.errors import describe
@@ -10,7 +11,7 @@ from lab.model.signals import RESERVED_SIGNALS
 from lab.model.tool import DescribedTool
 from lab.retrieval.lexical.aliases import AliasTable, phrase_stems
 from lab.retrieval.retriever import Retriever
-from lab.text import counted, some_of, terms
+from lab.text import some_of, terms
 
 
 def profile_notices(retriever: Retriever, queries: Sequence[str] = ()) -> list[str]:
@@ -32,11 +33,18 @@ def _unknown_tools(profile: Profile, tools: Sequence[DescribedTool]) -> Iterator
     for written in profile.tools:
         if not names.find(written):
             yield f"The catalog has no tool {written!r}, so its overrides change nothing. {names.suggest(written)}"
+    ends = dict.fromkeys(written for edge in profile.edges for written in (edge.producer, edge.consumer))
+    if absent := [written for written in ends if not names.find(written)]:
+        listed = some_of([repr(written) for written in absent])
+        yield f"The catalog has no tool {listed}, so edges from or to it change nothing. {names.suggest(absent[0])}"
+    inputs = {tool.name: tool.tool.consumes for tool in tools}
+    for edge in profile.edges:
+        consumer = names.find(edge.consumer)
+        if consumer and edge.field and all(field_key(f.name) != field_key(edge.field) for f in inputs[consumer]):
+            yield f"{consumer} has no input {edge.field!r}, so the edge from {edge.producer} fills nothing."
 
 
 def _unscored(profile: Profile) -> Iterator[str]:
-    if profile.edges:
-        yield f"No engine expands along edges, so its {counted(len(profile.edges), 'edge')} will change nothing."
     for signal in RESERVED_SIGNALS:
         if signal in profile.weights:
             yield f"No engine scores {signal!r}, so its weight changes nothing."

@@ -1,9 +1,9 @@
 """The settings in which runs differ, in words."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields
 
-from lab.model.profile import Profile
+from lab.model.profile import Edge, Profile
 from lab.model.run import Run
 from lab.model.signals import signal_label
 from lab.text import some_of
@@ -51,10 +51,16 @@ def _entries(run: Run, profile: Profile) -> dict[str, list[str]]:
         "Action aliases": [f"{word} → {meaning}" for word, meaning in profile.action_aliases.items()],
         "Module aliases": [f"{word} → {meaning}" for word, meaning in profile.module_aliases.items()],
         "Tool overrides": [
-            f"{tool} ({key.replace('_', ' ')}: {value if isinstance(value, str) else ' / '.join(value)})"
+            f"{tool} ({key.name.replace('_', ' ')}: {value if isinstance(value, str) else ' / '.join(map(str, value))})"
             for tool, override in profile.tools.items()
-            for key, value in asdict(override).items()
-            if value
+            for key in fields(override)
+            if (value := getattr(override, key.name))
         ],
-        "Edges": [f"{edge.producer} → {edge.consumer}" for edge in profile.edges],
+        "Edges": [_edge_entry(edge) for edge in profile.edges],
     }
+
+
+def _edge_entry(edge: Edge) -> str:
+    producer = f"{edge.producer} {edge.path}".strip()
+    consumer = f"{edge.consumer} {edge.field}".strip()
+    return f"{producer} → {consumer}{' (required)' if edge.required else ''}"

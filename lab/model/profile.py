@@ -7,12 +7,31 @@ from lab.model.tool import Action, Shape
 
 
 @dataclass(frozen=True, slots=True)
+class FieldRepair:
+    """A field that a tool's schema lacks or gets wrong. What is left empty stays as declared."""
+
+    name: str  # dotted, for a nested output
+    type: str = ""
+    location: str = ""
+    required: bool = True
+    default: str | int | float | bool | None = None
+    entity: str = ""  # what the record around an output is
+
+    def __str__(self) -> str:
+        default = "" if self.default is None else f"default {self.default}"
+        facts = filter(None, (self.type, self.location, "" if self.required else "optional", default, self.entity))
+        return self.name + "".join(f" [{fact}]" for fact in facts)
+
+
+@dataclass(frozen=True, slots=True)
 class ToolOverride:
     canonical_action: Action | None = None
     primary_resource: str | None = None
     path_module: str | None = None
     result_shape: Shape | None = None
     aliases: tuple[str, ...] = ()  # further names that the tool answers to
+    consumes: tuple[FieldRepair, ...] = ()
+    produces: tuple[FieldRepair, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +39,8 @@ class Edge:
     producer: str
     consumer: str
     required: bool = False
+    field: str = ""  # the input that it fills and the output that fills it, where the contracts do not show them
+    path: str = ""
 
 
 @dataclass(frozen=True, slots=True)

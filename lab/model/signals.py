@@ -54,11 +54,21 @@ CONTRACT_MATCH = Signal(
     "the tool's request and response schemas",
     0.15,
 )
+GRAPH_EXPANSION = Signal(
+    "graph_expansion",
+    "Data flow",
+    "The tool produces an input of a higher candidate, over any number of hops, or, more weakly, is its next step.",
+    "the request and response schemas, or an edge in the profile",
+    0.75,
+)
 
-SIGNALS = {s.key: s for s in (SEED, ACTION_MATCH, RESOURCE_MATCH, MODULE_MATCH, SHAPE_MATCH, CONTRACT_MATCH)}
+SIGNALS = {
+    signal.key: signal
+    for signal in (SEED, ACTION_MATCH, RESOURCE_MATCH, MODULE_MATCH, SHAPE_MATCH, CONTRACT_MATCH, GRAPH_EXPANSION)
+}
 
 # Part of the profile format, but no built-in engine scores them.
-RESERVED_SIGNALS = ("graph_expansion", "learning", "semantic")
+RESERVED_SIGNALS = ("learning", "semantic")
 
 
 def signal_label(key: str) -> str:

@@ -1,12 +1,17 @@
 """The one ranking path: every search, in a suite or by hand, passes through here."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from lab.catalog.metadata import describe_tools
 from lab.model.profile import NO_PROFILE, Profile
 from lab.model.ranking import Candidate, Cut, Explanation
 from lab.model.tool import Catalog, DescribedTool
 from lab.retrieval.engine import DEFAULT_ENGINE, Ranking, build_engine
+
+if TYPE_CHECKING:
+    from lab.catalog.graph import DataFlow
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +36,13 @@ class Retriever:
         self.profile = profile
         self.tools = {tool.name: tool for tool in describe_tools(catalog, profile)}
         self.engine = build_engine(engine, list(self.tools.values()), profile)
+
+    @cached_property
+    def graph(self) -> "DataFlow":
+        """The engine's own where it has one. The baselines rank without it, and so without importing networkx."""
+        from lab.catalog.graph import DataFlow
+
+        return getattr(self.engine, "graph", None) or DataFlow(self.tools.values(), self.profile)
 
     def retrieve(self, query: str, top_k: int) -> Retrieval:
         """The best tools, up to the first that Top-K, the score floor or the token budget shuts out."""

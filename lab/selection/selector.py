@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from lab.model.ranking import Candidate, Reason, Selection, lead_by_signal
+from lab.model.signals import GRAPH_EXPANSION
 from lab.model.tool import Action, DescribedTool
 
 # Margins are rank 1's lead over rank 2 as a share of its score, so they mean the same for every engine.
@@ -57,7 +58,8 @@ def select(
 
 def _signals_agree(candidate: Candidate) -> bool:
     """Shared words alone are not strong evidence, and nor is a tool that some signal speaks against."""
-    contributions = candidate.score_breakdown.values()
+    # Data flow is borrowed from another candidate, so it is no second opinion.
+    contributions = [value for signal, value in candidate.score_breakdown.items() if signal != GRAPH_EXPANSION.key]
     return sum(value > 0 for value in contributions) >= AGREEING_SIGNALS and min(contributions) >= 0
 
 

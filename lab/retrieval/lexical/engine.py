@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from lab.catalog.graph import DataFlow
 from lab.model.profile import Profile
 from lab.model.ranking import Candidate
-from lab.model.signals import ACTION_MATCH
+from lab.model.signals import ACTION_MATCH, GRAPH_EXPANSION
 from lab.model.tool import DescribedTool
+from lab.retrieval.lexical.expansion import Expander, Lift
 from lab.retrieval.lexical.index import Index
 from lab.retrieval.lexical.postings import Scores
 from lab.retrieval.lexical.query import Query, QueryReader
@@ -16,14 +18,16 @@ from lab.retrieval.lexical.signals import SCORERS, deleting_lead
 # Contributions are whole multiples of this, so they add up to the same score in any order.
 _GRAIN = 2.0**-24
 _FULLY_ON_TOPIC = 1.5  # about a good text match and most of the resource
+_ROWS = (*SCORERS, GRAPH_EXPANSION.key)
 
 
 class LexicalRanking:
-    def __init__(self, index: Index, query: Query, contributions: Scores) -> None:
+    def __init__(self, index: Index, query: Query, contributions: Scores, lifts: dict[int, Lift]) -> None:
         self.reading = query.reading
         self._index = index
         self._query = query
         self._contributions = contributions  # a row for each signal, a column for each tool
+        self._lifts = lifts
         self._totals = contributions.sum(axis=0)
 
     def top(self, count: int) -> list[Candidate]:
@@ -44,17 +48,19 @@ class LexicalRanking:
         return {
             signal: tuple(dict.fromkeys(scorer.words(self._index, self._query, position)))
             for signal, scorer in SCORERS.items()
-        }
+        } | {GRAPH_EXPANSION.key: (self._lifts[position].reason,) if position in self._lifts else ()}
 
     def _candidate(self, position: int) -> Candidate:
-        breakdown = dict(zip(SCORERS, self._contributions[:, position].tolist(), strict=True))
+        breakdown = dict(zip(_ROWS, self._contributions[:, position].tolist(), strict=True))
         return Candidate(self._index.tools[position].name, float(self._totals[position]), breakdown)
 
 
 class LexicalEngine:
     def __init__(self, tools: Sequence[DescribedTool], profile: Profile) -> None:
-        self.weights = {signal: profile.weight(signal) for signal in SCORERS}
+        self.weights = {signal: profile.weight(signal) for signal in _ROWS}
         self.index = Index(tools)
+        self.graph = DataFlow(tools, profile)
+        self._expander = Expander(self.index, self.graph)
         self._reader = QueryReader(self.index, profile)
 
     def rank(self, query: str) -> LexicalRanking:
@@ -66,4 +72,8 @@ class LexicalEngine:
         if self.weights[ACTION_MATCH.key]:
             weighted[ACTION_MATCH.key] -= deleting_lead(self.index, read, np.sum(list(weighted.values()), axis=0))
         # Adding zero turns -0.0 into 0.0.
-        return LexicalRanking(self.index, read, np.round(np.array(list(weighted.values())) / _GRAIN) * _GRAIN + 0.0)
+        rows = np.round(np.array([*weighted.values(), np.zeros(len(topic))]) / _GRAIN) * _GRAIN + 0.0
+        lifts = self._expander.lifts(read, rows.sum(axis=0), self.weights[GRAPH_EXPANSION.key])
+        # Rounded down, so that a lifted tool cannot tie with its source.
+        rows[-1, list(lifts)] = [lift.points // _GRAIN * _GRAIN for lift in lifts.values()]
+        return LexicalRanking(self.index, read, rows, lifts)

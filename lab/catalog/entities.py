@@ -1,0 +1,127 @@
+"""Says what an input stands for: the `id` of /orders/{id}, `orderId` and `order_id` are all an order's id."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from lab.model.tool import UNKNOWN, Action, DescribedTool, Field, Tool
+from lab.text import singular, split_words
+
+# The words that end the name of an identifier, and the attribute that each stands for.
+ATTRIBUTES = {
+    **dict.fromkeys(("id", "uuid", "guid", "uid", "identifier"), "id"),
+    **dict.fromkeys(("number", "no", "num", "index"), "number"),
+    **dict.fromkeys(("name", "login", "username", "slug", "handle"), "name"),
+    **{word: word for word in ("key", "code", "sha", "arn", "uri")},
+}
+_IDENTIFIES_ALONE = frozenset({"sku", "isbn", "iban", "vin", "ean", "upc"})
+_SAYS_NOTHING_ALONE = frozenset(
+    "amount body content count data date description format kind limit message page path q quantity query size state "
+    "status text time title type url value".split()
+)
+_CREDENTIAL = re.compile(
+    r"(x_)?(api_?(key|token|secret)|(access|auth|bearer|private|session|csrf)_?token|authorization|client_secret)"
+)
+_NUMERIC = ("integer", "number")
+_SHORTEST_ABBREVIATION = 3
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Slot:
+    """A kind of value that tools pass to each other. Without an entity, the attribute's name says it all."""
+
+    entity: str
+    attribute: str
+    numeric: bool = False  # a number can be written where text is wanted, but not the other way round
+
+    def __str__(self) -> str:
+        return f"{self.entity} {self.attribute}".replace("_", " ").strip()
+
+
+@lru_cache(maxsize=100_000)
+def nouns_of(name: str) -> tuple[str, ...]:
+    return tuple(singular(word) for word in split_words(name))
+
+
+@lru_cache(maxsize=100_000)
+def field_key(name: str) -> str:
+    """The same for `orderId`, `order_id` and `Order-ID`."""
+    return "".join(split_words(name))
+
+
+def is_credential(field: Field) -> bool:
+    name = "_".join(nouns_of(field.name))
+    return bool(_CREDENTIAL.fullmatch(name)) or (name == "token" and field.location in ("query", "header", "cookie"))
+
+
+def accepts(slot: Slot, output: Field) -> bool:
+    return output.type in (*_NUMERIC, "") or (output.type == "string" and not slot.numeric)
+
+
+def collection_before(tool: Tool, field: Field) -> tuple[str, ...]:
+    """The `order` of /orders/{id}."""
+    if field.location != "path":
+        return ()
+    before = (tool.path or "").partition(f"{{{field.name}}}")[0].rstrip("/").rpartition("/")[2]
+    return () if "{" in before else nouns_of(before)
+
+
+class Entities:
+    """The things that a catalog is about, by their singular names."""
+
+    def __init__(self, tools: Sequence[DescribedTool]) -> None:
+        self.resources = {"_".join(nouns_of(tool.metadata.primary_resource)) for tool in tools} - {UNKNOWN}
+        self._glued = {name.replace("_", ""): name for name in sorted(self.resources)}
+        written = {
+            tool.name: {field: slot for field in tool.tool.consumes if (slot := self._slot(tool, field))}
+            for tool in tools
+        }
+        self._identified = {slot.entity for slots in written.values() for slot in slots.values()} - {""}
+        self.inputs = {
+            name: {field: replace(slot, entity=self._shortest(slot.entity)) for field, slot in slots.items()}
+            for name, slots in written.items()
+        }
+
+    def named_by(self, nouns: Sequence[str]) -> str:
+        """The identified entity that a phrase means: a `parent_company` is a company, a `repository` a repo."""
+        for start in range(len(nouns)):
+            if (name := "_".join(nouns[start:])) in self._identified:
+                return self._shortest(name)
+            if name in self.resources and start < len(nouns) - 1:
+                return ""  # a purchase order has tools of its own, so it is no order
+        short = self._shortest(nouns[-1]) if nouns else ""
+        return short if short in self._identified else ""
+
+    def _shortest(self, noun: str) -> str:
+        """Only a much shorter word is an abbreviation: a `reviewer` is no review."""
+        shortened = (noun[:end] for end in range(_SHORTEST_ABBREVIATION, len(noun) // 2) if "_" not in noun)
+        return next((short for short in shortened if short in self._identified), noun)
+
+    def _slot(self, described: DescribedTool, field: Field) -> Slot | None:
+        nouns = nouns_of(field.name)
+        if not nouns or field.choices or field.type in ("boolean", "object") or is_credential(field):
+            return None
+        numeric, metadata = field.type in _NUMERIC, described.metadata
+        collection = collection_before(described.tool, field)
+        if attribute := ATTRIBUTES.get(nouns[-1]):
+            own = () if metadata.primary_resource == UNKNOWN else nouns_of(metadata.primary_resource)
+            owner = nouns[:-1] or collection or (("user",) if nouns == ("username",) else own)
+            # The name that a tool is given to write is the caller's to choose.
+            is_new = metadata.canonical_action is Action.CREATE and owner == own
+            is_written = attribute != "id" and not metadata.canonical_action.reads and len(nouns) == 1
+            if not owner or (field.location != "path" and (is_new or is_written)):
+                return None
+            return Slot(self._resource(owner), attribute, numeric)
+        if nouns[-1] in _IDENTIFIES_ALONE:
+            return Slot("", nouns[-1], numeric)
+        if field.location == "path":  # /teams/{team}, /teams/{teamname}
+            nouns = (*nouns[:-1], nouns[-1].removesuffix("name"))
+            return Slot(self._resource(nouns), "id" if numeric else "name", numeric)
+        is_telling = field.required and "_".join(nouns) not in _SAYS_NOTHING_ALONE and field.type != "array"
+        return Slot("", "_".join(nouns), numeric) if is_telling and metadata.canonical_action.reads else None
+
+    def _resource(self, nouns: Sequence[str]) -> str:
+        """A `billingAddressId` is the id of an address, unless billing addresses have tools of their own."""
+        endings: Iterable[str] = ("".join(nouns[start:]) for start in range(len(nouns)))
+        return next((self._glued[ending] for ending in endings if ending in self._glued), "_".join(nouns))

@@ -1,0 +1,151 @@
+"""Which tool produces a value that another consumes.
+
+Contracts meet at slots (tool → slot → tool), so the graph grows with the number of fields and not with the number of
+pairs. Only links and a profile's edges join two tools directly.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import networkx as nx
+
+from lab.catalog.entities import ATTRIBUTES, Entities, Slot, accepts, field_key, nouns_of
+from lab.catalog.naming import ToolNames
+from lab.catalog.outputs import Output, read_outputs
+from lab.model.profile import NO_PROFILE, Edge, Profile
+from lab.model.tool import DescribedTool, Field, Shape
+
+_SAFE_METHODS = (None, "GET", "HEAD", "OPTIONS", "POST")  # a search is often a POST
+
+
+@dataclass(frozen=True, slots=True)
+class Flow:
+    producer: str
+    consumer: str
+    field: str  # the consumer's input; empty for a profile's edge that only orders two tools
+    path: str  # dotted, in the producer's response
+    evidence: str
+    required: bool = False  # by a profile's edge: the planner must add the producer
+
+
+def only_reads(tool: DescribedTool) -> bool:
+    """A tool of unknown action may write."""
+    return tool.metadata.canonical_action.reads and tool.tool.method in _SAFE_METHODS
+
+
+class DataFlow:
+    def __init__(self, tools: Iterable[DescribedTool], profile: Profile = NO_PROFILE) -> None:
+        self.tools = {tool.name: tool for tool in sorted(tools, key=lambda tool: tool.name)}
+        self.entities = Entities(list(self.tools.values()))
+        self.network: nx.DiGraph[str | Slot] = nx.DiGraph()
+        self.network.add_nodes_from(self.tools)
+        for name, slots in self.entities.inputs.items():
+            self.network.add_edges_from((slot, name) for slot in slots.values())
+        # Reading an edge through networkx costs microseconds, and the planner asks for these thousands of times.
+        self._outputs: dict[str, dict[Slot, Output]] = {name: {} for name in self.tools}
+        self._declared: dict[str, list[Flow]] = {name: [] for name in self.tools}
+        for name, outputs in read_outputs(list(self.tools.values()), self.entities).items():
+            self._add_outputs(name, outputs)
+        for flow in self._declared_flows(profile):
+            if flow.producer != flow.consumer:
+                self.network.add_edge(flow.producer, flow.consumer)
+                self.network.edges[flow.producer, flow.consumer].setdefault("flows", []).append(flow)
+                self._declared[flow.consumer].append(flow)
+
+    def producers_of(self, name: str) -> list[Flow]:
+        """The declared flows first, then those that the contracts show."""
+        derived = (
+            _flow(producer, name, field, output)
+            for field, slot in self.inputs(name).items()
+            for producer, output in self.suppliers(slot).items()
+        )
+        return _distinct([*self.declared_into(name), *derived])
+
+    def consumers_of(self, name: str) -> list[Flow]:
+        derived = (
+            _flow(name, consumer, field, output)
+            for slot, output in self.outputs(name).items()
+            for consumer in self.takers(slot)
+            for field, wanted in self.inputs(consumer).items()
+            if wanted == slot
+        )
+        return _distinct([*self.declared_from(name), *derived])
+
+    def inputs(self, name: str) -> dict[Field, Slot]:
+        """The inputs that another tool's output could fill."""
+        return self.entities.inputs[name]
+
+    def outputs(self, name: str) -> dict[Slot, Output]:
+        return self._outputs[name]
+
+    def suppliers(self, slot: Slot) -> dict[str, Output]:
+        return {str(name): edge["output"] for name, edge in self.network.pred[slot].items()}
+
+    def takers(self, slot: Slot) -> list[str]:
+        return [str(name) for name in self.network.succ[slot]]
+
+    def declared_into(self, name: str) -> list[Flow]:
+        return self._declared[name]
+
+    def declared_from(self, name: str) -> list[Flow]:
+        return [flow for edge in self.network.succ[name].values() for flow in edge.get("flows", ())]
+
+    def _add_outputs(self, name: str, outputs: list[Output]) -> None:
+        given = {slot for field, slot in self.inputs(name).items() if field.required}
+        lists = self.tools[name].metadata.result_shape is Shape.LIST
+        for output in sorted(outputs, key=lambda output: (output.detour, len(output.path), output.path)):
+            for numeric in (False, True):
+                slot = Slot(output.entity, output.attribute, numeric)
+                if slot not in self.network or not accepts(slot, output.field) or self.network.has_edge(name, slot):
+                    continue
+                # A tool that needs an order's id only repeats it, unless it lists other orders.
+                if slot not in given or (lists and slot.entity and not output.detour):
+                    self.network.add_edge(name, slot, output=output)
+                    self._outputs[name][slot] = output
+
+    def _declared_flows(self, profile: Profile) -> Iterator[Flow]:
+        names = ToolNames(tool.tool for tool in self.tools.values())
+        for edge in profile.edges:
+            producer, consumer = names.find(edge.producer), names.find(edge.consumer)
+            if producer and consumer:
+                for field, path in self._carried(edge, producer, consumer) or [("", "")]:
+                    yield Flow(producer, consumer, field, path, "an edge in the profile", edge.required)
+        for name, tool in self.tools.items():
+            for link in tool.tool.links:
+                if consumer := names.find(link.consumer):
+                    yield Flow(name, consumer, link.field, link.path, "a link in the spec")
+
+    def _carried(self, edge: Edge, producer: str, consumer: str) -> list[tuple[str, str]]:
+        """The inputs that a profile's edge fills, each with its path. The edge vouches for looser matches."""
+        produced = sorted(self.tools[producer].tool.produces, key=lambda field: (len(field.parent), field.name))
+        paths = {field_key(f.name): f"{f.parent}.{f.name}".lstrip(".") for f in reversed(produced)}
+        supplied, slots = self.outputs(producer), self.inputs(consumer)
+        inputs = self.tools[consumer].tool.consumes
+        wanted = [f for f in inputs if (field_key(f.name) == field_key(edge.field) if edge.field else f.required)]
+        carried = []
+        for field in wanted:
+            output = supplied.get(slots[field]) if field in slots else None
+            if path := edge.path or (output.path if output else paths.get(field_key(field.name))):
+                carried.append((field.name, path))
+        identifiers = [
+            field for field in wanted if edge.field or not ATTRIBUTES.keys().isdisjoint(nouns_of(field.name))
+        ]
+        if not carried and len(identifiers) == 1 and "id" in paths:
+            return [(identifiers[0].name, paths["id"])]
+        return carried
+
+
+def describe_output(output: Output) -> str:
+    return f"`{output.path}` is the {Slot(output.entity, output.attribute)}: {output.evidence}"
+
+
+def _flow(producer: str, consumer: str, field: Field, output: Output) -> Flow:
+    return Flow(producer, consumer, field.name, output.path, describe_output(output))
+
+
+def _distinct(flows: list[Flow]) -> list[Flow]:
+    first: dict[tuple[str, str, str], Flow] = {}
+    for flow in flows:
+        if flow.producer != flow.consumer:
+            first.setdefault((flow.producer, flow.consumer, flow.field), flow)
+    return list(first.values())

@@ -1,0 +1,133 @@
+"""Says whose each output is. A bare `id` belongs to whatever the record around it is."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from lab.catalog.entities import ATTRIBUTES, Entities, nouns_of
+from lab.model.tool import Action, DescribedTool, Field, Shape
+from lab.text import is_plural, split_words
+
+_ENVELOPES = frozenset("data result item record row entry value content metadata attribute node edge hit".split())
+_SCHEMA_WORDS = frozenset("response summary detail info object dto model view full simple list".split())
+_MOST_OWNERS = 8  # a field that more entities have tells nothing about a record
+_FEWEST_SIBLINGS = 2
+_CLEAR_LEAD = 2.0
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    field: Field
+    entity: str
+    attribute: str
+    evidence: str
+    detour: int = 0  # 0 for what the tool is about, more for what it only mentions
+
+    @property
+    def path(self) -> str:
+        return f"{self.field.parent}.{self.field.name}".lstrip(".")
+
+
+@dataclass(frozen=True, slots=True)
+class _Record:
+    """One object in a response."""
+
+    fields: tuple[Field, ...]
+    depth: int
+    entities: dict[str, str]  # what it is, and how that is known
+    may_guess: bool = False
+
+
+def read_outputs(tools: Sequence[DescribedTool], entities: Entities) -> dict[str, list[Output]]:
+    records = {tool.name: list(_records(tool, entities)) for tool in tools}
+    owners: defaultdict[str, set[str]] = defaultdict(set)
+    for record in (record for found in records.values() for record in found if len(record.entities) == 1):
+        for field in record.fields:
+            owners[field.name].update(record.entities)
+    return {
+        tool.name: [output for record in records[tool.name] for output in _outputs(_guess(record, owners), entities)]
+        or _assumed(tool, entities)
+        for tool in tools
+    }
+
+
+def _records(described: DescribedTool, entities: Entities) -> Iterator[_Record]:
+    groups = defaultdict(list)
+    for field in described.tool.produces:
+        groups[field.parent].append(field)
+    root = min(groups, key=len, default="")
+    for parent, fields in sorted(groups.items()):
+        keys = [nouns for key in parent.split(".") if (nouns := nouns_of(key)) and "_".join(nouns) not in _ENVELOPES]
+        schema = max(field.schema_name for field in fields)
+        known = {}
+        if keys and (entity := entities.named_by(keys[-1])):
+            known[entity] = f"it is under `{parent}`"
+        if entity := _schema_entity(schema, entities):
+            known[entity] = f"its schema is {schema}"
+        if not keys and not known:
+            known = _subjects(described, entities)
+        depth = 0 if parent == root else len(keys)
+        yield _Record(tuple(fields), depth, known, may_guess=not known and not schema)
+
+
+def _schema_entity(schema: str, entities: Entities) -> str:
+    nouns = [noun for noun in nouns_of(schema.rpartition(".")[2]) if noun not in _SCHEMA_WORDS]
+    return entities.named_by(nouns)
+
+
+def _subjects(described: DescribedTool, entities: Entities) -> dict[str, str]:
+    """What the tool says that it returns."""
+    tool, metadata = described.tool, described.metadata
+    if entity := entities.named_by(nouns_of(metadata.primary_resource)):
+        last = split_words((tool.path or "").rpartition("/")[2].partition("{")[0])
+        # One object at /orders/{id}/notes is a wrapper, and its id is not a note's.
+        is_wrapper = metadata.result_shape is Shape.SINGLE and last and is_plural(last[-1])
+        return {} if is_wrapper else {entity: f"the tool returns {entity.replace('_', ' ')} records"}
+    return {
+        entity: f"`{field.name}` can ask for {choice}"
+        for field in tool.consumes
+        for choice in field.choices
+        if field.required and (entity := entities.named_by(nouns_of(choice)))
+    }
+
+
+def _guess(record: _Record, owners: dict[str, set[str]]) -> _Record:
+    """A record that nothing names is the entity whose fields it has, if one clearly leads."""
+    if not record.may_guess:
+        return record
+    votes: defaultdict[str, float] = defaultdict(float)
+    shared = defaultdict(list)
+    # A record with an `order_id` beside its `id` is no order.
+    others = {"_".join(nouns[:-1]) for field in record.fields if (nouns := nouns_of(field.name))[-1:] == ("id",)}
+    for name in sorted(field.name for field in record.fields if field.name not in ATTRIBUTES):
+        if len(having := owners.get(name, set())) <= _MOST_OWNERS:
+            for entity in having - others:
+                votes[entity] += 1 / len(having) ** 2
+                shared[entity].append(name)
+    (best, most), (_, second), *_ = [*Counter(votes).most_common(2), ("", 0.0), ("", 0.0)]
+    if len(shared[best]) < _FEWEST_SIBLINGS or most < max(_CLEAR_LEAD * second, 1):
+        return record
+    telling = sorted(shared[best], key=lambda name: len(owners[name]))[:2]
+    return replace(record, entities={best: f"it stands beside `{'` and `'.join(telling)}`"})
+
+
+def _outputs(record: _Record, entities: Entities) -> Iterator[Output]:
+    for field in record.fields:
+        if not (nouns := nouns_of(field.name)):
+            continue
+        if not (attribute := ATTRIBUTES.get(nouns[-1])):
+            yield Output(field, "", "_".join(nouns), "the names are the same", record.depth)
+        elif len(nouns) == 1:
+            yield from (Output(field, entity, attribute, why, record.depth) for entity, why in record.entities.items())
+        elif entity := entities.named_by(nouns[:-1]):
+            yield Output(field, entity, attribute, "its name says so", record.depth + (entity not in record.entities))
+
+
+def _assumed(described: DescribedTool, entities: Entities) -> list[Output]:
+    """Most tool lists declare no outputs, but a tool that finds or creates things surely says which."""
+    if described.tool.produces or described.metadata.canonical_action not in (Action.SEARCH, Action.CREATE):
+        return []
+    entity = entities.named_by(nouns_of(described.metadata.primary_resource))
+    if not entity or described.metadata.result_shape is Shape.COUNT:
+        return []
+    return [Output(Field("id", "response"), entity, "id", "assumed, since the tool declares no outputs")]

@@ -1,0 +1,149 @@
+"""Fills a tool's inputs without calling anything: from provided entities, the query and defaults."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+from lab.catalog.entities import ATTRIBUTES, Slot, collection_before, field_key, nouns_of
+from lab.catalog.graph import DataFlow, only_reads
+from lab.model.plan import Binding, Origin
+from lab.model.tool import DescribedTool, Field
+from lab.planning.fitting import Fitter
+from lab.planning.values import Kind, find_values
+from lab.planning.vocabulary import Vocabulary
+from lab.retrieval.lexical.aliases import phrase_stems
+from lab.text import stem, terms
+
+_PERIODS = {"today": "day", "daily": "day", "weekly": "week", "monthly": "month", "yearly": "year", "annual": "year"}
+_ENTITY_WORTH = 3.0
+_CHOICE_WORTH = 0.3
+
+
+@dataclass(frozen=True, slots=True)
+class Bound:
+    bindings: dict[Field, Binding]
+    open_fields: tuple[Field, ...]  # required, and still without a value
+    used: dict[str, float]  # the given values that it takes, each with how well it fits
+
+
+class Binder:
+    def __init__(self, graph: DataFlow, vocabulary: Vocabulary, query: str, entities: Mapping[str, Any]) -> None:
+        self._graph = graph
+        self._vocabulary = vocabulary
+        self._entities = {field_key(key): (key, value) for key, value in sorted(entities.items()) if value is not None}
+        self._values = [
+            replace(v, before=vocabulary.in_catalog_words(v.before), after=vocabulary.in_catalog_words(v.after))
+            for v in find_values(query, vocabulary.knows)
+        ]
+        self._fitter = Fitter(graph, vocabulary, query, self._values)
+        # The words of a name say nothing about tools.
+        plain = query
+        for value in reversed(self._values):
+            if value.kind is not Kind.CODE:
+                plain = f"{plain[: value.start]} {plain[value.end :]}"
+        self.terms = vocabulary.query_terms(plain)
+        self._choice_terms = {
+            *phrase_stems(plain),
+            *self.terms,
+            *(p for w, p in _PERIODS.items() if stem(w) in self.terms),
+        }
+
+    def bind(self, name: str, *, is_target: bool) -> Bound:
+        tool = self._graph.tools[name]
+        inputs = self._vocabulary.inputs_of(name)
+        bindings: dict[Field, Binding] = {}
+        used: dict[str, float] = {}
+        for field, slot in inputs if self._entities else ():
+            if provided := self._provided(tool, field, slot, is_target):
+                key, value = provided
+                bindings[field] = Binding(
+                    field.name, field.location, Origin.ENTITY, value, evidence=f"provided as {key}"
+                )
+                used[f"entity {key}"] = _ENTITY_WORTH
+        # A guess may narrow a read, but never adds to what a write changes.
+        reads = only_reads(tool)
+        wanted = [(field, slot) for field, slot in inputs if (field.required or reads) and field not in bindings]
+        fits = [fit for field, slot in wanted for fit in self._fitter.fits(tool, field, slot)]
+        for fit in sorted(fits, key=lambda fit: (not fit.field.required, -fit.worth)):
+            if (
+                fit.field not in bindings
+                and fit.text not in used
+                and (value := _typed(fit.text, fit.field)) is not None
+            ):
+                bindings[fit.field] = _from_query(fit.field, value, fit.evidence)
+                used[fit.text] = fit.worth
+        for field, _ in wanted:
+            if field.choices and field not in bindings and (choice := self._choice(field)):
+                bindings[field] = _from_query(field, _typed(choice, field), "the query names this choice")
+                used[f"choice {choice}"] = _CHOICE_WORTH
+            elif field.required and field not in bindings and (default := _default(field)):
+                bindings[field] = default
+        return Bound(bindings, tuple(field for field, _ in wanted if field.required and field not in bindings), used)
+
+    def has_values_beyond(self, bound: Bound) -> bool:
+        given = [*(value.text for value in self._values), *(f"entity {key}" for key, _ in self._entities.values())]
+        return any(text not in bound.used for text in given)
+
+    def _provided(
+        self, tool: DescribedTool, field: Field, slot: Slot | None, is_target: bool
+    ) -> tuple[str, Any] | None:
+        keys = _spellings(tool, field, slot, is_target)
+        return next((self._entities[key] for key in keys if key in self._entities), None)
+
+    def _choice(self, field: Field) -> str | None:
+        """The one choice that the query names. Of several, the one with most words, if there is one."""
+        named = [(len(words), c) for c in field.choices if (words := _choice_words(c)) and words <= self._choice_terms]
+        best = [choice for length, choice in named if length == max(named)[0]]
+        return best[0] if len(best) == 1 else None
+
+
+@lru_cache(maxsize=10_000)
+def _choice_words(choice: str) -> frozenset[str]:
+    """Also the small ones: "stock" does not name `out_of_stock`."""
+    return frozenset(phrase_stems(choice)) if terms(choice) else frozenset()
+
+
+def _spellings(tool: DescribedTool, field: Field, slot: Slot | None, is_target: bool) -> Iterator[str]:
+    """The keys under which an entity fills the field, the most exact first."""
+    own = field_key(field.name)
+    nouns = nouns_of(field.name)
+    if len(nouns) > 1:
+        yield own
+    if slot and slot.entity:
+        owner = "".join(nouns[:-1]) or field_key(slot.entity)
+        yield from (owner + word for word, attribute in ATTRIBUTES.items() if attribute == slot.attribute)
+    # A bare `id` or `name` is meant for the target. In another tool it would be another thing's.
+    if is_target or own not in ATTRIBUTES or own == "username":
+        yield own
+    if slot and slot.entity and field.required:
+        yield field_key(slot.entity) if len(nouns) == 1 else "".join(nouns[:-1])
+        if slot.attribute == "number" and collection_before(tool.tool, field):
+            yield field_key(slot.entity) + "id"
+        if is_target and re.findall(r"{([^}]*)}", tool.tool.path or "")[-1:] == [field.name] and len(nouns) > 1:
+            yield nouns[-1]
+
+
+def _from_query(field: Field, value: Any, evidence: str) -> Binding:
+    return Binding(field.name, field.location, Origin.QUERY, value, evidence=evidence)
+
+
+def _default(field: Field) -> Binding | None:
+    if field.default is not None:
+        return Binding(field.name, field.location, Origin.DEFAULT, field.default, evidence="the schema's default")
+    if len(field.choices) == 1:
+        value = _typed(field.choices[0], field)
+        return Binding(field.name, field.location, Origin.DEFAULT, value, evidence="its only choice")
+    return None
+
+
+def _typed(text: str, field: Field) -> Any:
+    """None where the text is no value of the field's type."""
+    if field.type in ("integer", "number"):
+        if re.fullmatch(r"-?\d{1,30}", text):
+            return int(text)
+        return float(text) if field.type == "number" and re.fullmatch(r"-?\d{1,30}\.\d+", text) else None
+    if field.type == "boolean":
+        return {"true": True, "false": False}.get(text.casefold())
+    return None if field.type == "object" else [text] if field.type == "array" else text

@@ -1,0 +1,169 @@
+"""Judges which of a query's values fit an input, by their form and the words beside them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from lab.catalog.entities import ATTRIBUTES, Slot, nouns_of
+from lab.catalog.graph import DataFlow
+from lab.catalog.verbs import VERB_ACTIONS
+from lab.model.tool import DescribedTool, Field
+from lab.planning.values import Kind, Value
+from lab.planning.vocabulary import AGENTS, Vocabulary, is_role, takes_search_text
+from lab.text import STOP_WORDS
+
+_SURE, _LIKELY, _POSSIBLE, _DOUBTFUL = 4.0, 2.5, 1.0, 0.2
+_FORM_WORDS = {
+    Kind.EMAIL: frozenset({"email", "mail", "recipient"}),
+    Kind.URL: frozenset({"url", "uri", "link", "website"}),
+    Kind.DATE: frozenset({"date", "day"}),
+}
+_PERIOD_ENDS = (frozenset({"from", "since", "after", "start", "between"}), frozenset({"to", "until", "before", "end"}))
+_TEXTS = (Kind.QUOTED, Kind.NAME)
+_PLAIN_NOUNS = frozenset({"request", "record", "entry", "item"})
+_FORMLESS = (*_TEXTS, Kind.CODE, Kind.ORDINAL)
+_ARTICLES = ("the", "a", "an")
+_FILE = re.compile(r"\.[a-z]{1,4}$")
+_WORD = r"(\w(?:[\w.-]*\w)?)"
+_NAMED = re.compile(rf"\b{_WORD}\s+(?=(?:(called|named)\s+)?@?{_WORD})")
+_NAMED_FIRST = re.compile(rf"\bthe\s+(?={_WORD}\s+{_WORD})")
+
+
+@dataclass(frozen=True, slots=True)
+class Fit:
+    field: Field
+    text: str
+    worth: float
+    evidence: str
+
+
+class Fitter:
+    def __init__(self, graph: DataFlow, vocabulary: Vocabulary, query: str, values: Sequence[Value]) -> None:
+        self._entities = graph.entities
+        self._vocabulary = vocabulary
+        self._values = values
+        self._named: dict[tuple[str, ...], str] = {}
+        self._plain_names = list(self._find_plain_names(query))
+
+    def fits(self, tool: DescribedTool, field: Field, slot: Slot | None) -> Iterator[Fit]:
+        if field.choices:
+            return
+        for value in self._values:
+            fit = None if value.kind in _FORMLESS else self._by_form(tool, field, value)
+            if fit := fit or self._by_label(tool, field, slot, value):
+                yield fit
+            elif value.kind in _TEXTS and takes_search_text(tool, field):
+                yield Fit(field, value.text, self._search_worth(tool, value), "a name in the query, to search for")
+            elif value.kind is Kind.EMAIL and takes_search_text(tool, field) and _subject(tool) in AGENTS:
+                yield Fit(field, value.text, _LIKELY, "an address in the query, to search for")
+            elif value.kind is Kind.QUOTED and field.required and not (slot and slot.entity):
+                yield Fit(field, value.text, _POSSIBLE + (field.name in ("title", "name")), "quoted in the query")
+            elif value.kind is Kind.NAME and field.required and _takes_a_name(field, slot):
+                yield Fit(field, value.text, _POSSIBLE, "a name in the query")
+        if field.required and slot and slot.attribute == "name":
+            for entity, word in self._plain_names:
+                if entity == slot.entity:
+                    yield Fit(field, word, _LIKELY, f"the query calls the {entity.replace('_', ' ')} so")
+
+    def _by_form(self, tool: DescribedTool, field: Field, value: Value) -> Fit | None:
+        nouns = nouns_of(field.name)
+        if value.kind is Kind.PAIR and _FILE.search(value.text) and any(map(_takes_a_file, tool.tool.consumes)):
+            return Fit(field, value.text, _SURE, "a file in the query") if _takes_a_file(field) else None
+        if value.kind is Kind.PAIR and field.required:
+            parts = [part.strip("{}") if part.startswith("{") else "" for part in (tool.tool.path or "").split("/")]
+            if not tool.tool.path:
+                parts = [f.name for f in tool.tool.consumes if f.required and f.name == "owner"]
+                parts += [f.name for f in tool.tool.consumes if f.required and f.name not in parts][:1] * len(parts)
+            pair = next((pair for pair in pairwise(parts) if all(pair)), ())
+            if field.name in pair:
+                text = value.text.split("/")[pair.index(field.name)]
+                return Fit(field, text, _SURE, f"part of {value.text} in the query")
+        if value.kind is Kind.DATE:
+            for ends in _PERIOD_ENDS:
+                if ends.intersection(nouns):
+                    closes = value.before[-1:] == ("and",) and ends is _PERIOD_ENDS[1]
+                    is_meant = closes or ends.intersection(value.before[-1:])
+                    return Fit(field, value.text, _SURE, "a date in the query") if is_meant else None
+        is_addressee = value.kind is Kind.EMAIL and nouns == ("to",) and field.required
+        if is_addressee or not _FORM_WORDS.get(value.kind, frozenset()).isdisjoint(nouns[-1:]):
+            return Fit(field, value.text, _SURE, f"the {value.kind.name.lower()} in the query")
+        return None
+
+    def _by_label(self, tool: DescribedTool, field: Field, slot: Slot | None, value: Value) -> Fit | None:
+        """As in "invoice 77", "the second chapter", or "quantity 3"."""
+        nouns = nouns_of(field.name)
+        if value.kind is Kind.ORDINAL:
+            is_meant = slot and slot.attribute == "number" and self._entity(value.after[:1]) == slot.entity != ""
+            return Fit(field, value.text, _LIKELY, "a position in the query") if is_meant else None
+        if slot and slot.entity:
+            takes_it = value.kind is Kind.CODE or (slot.attribute not in ("id", "number") and value.kind in _TEXTS)
+            labelled = self._entity(value.before) or (self._entity(value.after[:1]) if value.kind in _TEXTS else "")
+            if takes_it and labelled == slot.entity:
+                return Fit(field, value.text, _SURE, f"the query gives it for the {slot.entity.replace('_', ' ')}")
+            if takes_it and value.after[:1] == ("s",) and slot.entity in AGENTS and " " not in value.text:
+                return Fit(field, value.text, _LIKELY, "the query names it as the owner")
+            # "cancel 77" or "show INV-77": no noun says that it is anything else.
+            is_own = field.required and slot.attribute != "name" and _subject(tool) == slot.entity
+            if is_own and not labelled and _is_bare_code(value):
+                return Fit(field, value.text, _POSSIBLE, "a code in the query")
+        if nouns and value.before[-len(nouns) :] == nouns and nouns[-1] not in STOP_WORDS:
+            return Fit(field, value.text, _SURE, f"it follows “{' '.join(nouns)}” in the query")
+        return None
+
+    def _search_worth(self, tool: DescribedTool, value: Value) -> float:
+        """Whether the name is that of a thing which this tool finds."""
+        subject = self._entity(nouns_of(tool.metadata.primary_resource)) or _subject(tool)
+        before = tuple(noun for noun in value.before if noun not in _ARTICLES)
+        # The noun may have a second word, as in "the gift card X" for a resource called `gift`.
+        two_words = before[:-1] if before and before[-1] not in STOP_WORDS else ()
+        if label := self._entity(before) or self._entity(value.after[:1]) or self._entity(two_words):
+            return _SURE if label == subject else _DOUBTFUL
+        if before[-1:] in (("by",), ("with",)) or value.after[:1] == ("s",):
+            return _SURE if subject in AGENTS else _POSSIBLE
+        if subject in AGENTS and before[-1:] == ("of",) and any(map(is_role, before[-2:-1])):
+            return _DOUBTFUL
+        # In "the team that owns X", X is anything but a team.
+        is_other = before[-2:-1] in (("that",), ("who",), ("which",)) and self._entity(before[:-2]) == subject
+        return _DOUBTFUL if is_other else _LIKELY
+
+    def _entity(self, nouns: tuple[str, ...]) -> str:
+        """The entity that the words end in: also a "refund request" where the catalog says `refund`."""
+        if nouns not in self._named:
+            self._named[nouns] = self._entities.named_by(nouns) or self._before_a_plain_noun(nouns)
+        return self._named[nouns]
+
+    def _before_a_plain_noun(self, nouns: tuple[str, ...]) -> str:
+        return self._entities.named_by(nouns[:-1]) if _PLAIN_NOUNS.intersection(nouns[-1:]) else ""
+
+    def _find_plain_names(self, query: str) -> Iterator[tuple[str, str]]:
+        """The `web` of "pod web" or "the web pod": a word beside an entity that means nothing else."""
+        pairs = [(match[1], match[3], bool(match[2])) for match in _NAMED.finditer(query)]
+        pairs += [(match[2], match[1], False) for match in _NAMED_FIRST.finditer(query)]
+        for noun, word, is_called in pairs:
+            is_free = word.casefold() not in STOP_WORDS and not self._vocabulary.knows(word)
+            is_inflected = word.endswith(("ed", "ing", "est", "ly"))
+            entity = self._entity(self._vocabulary.in_catalog_words(nouns_of(noun)))
+            if entity and (is_called or (is_free and not is_inflected)):
+                yield entity, word
+
+
+def _is_bare_code(value: Value) -> bool:
+    if value.kind is not Kind.CODE or value.text.casefold().startswith("top"):
+        return False
+    is_count = value.text.isdigit() and value.after and value.after[0] not in STOP_WORDS
+    return not is_count and (not value.before or value.before[-1] in VERB_ACTIONS or not value.text[0].isdigit())
+
+
+def _takes_a_file(field: Field) -> bool:
+    return field.required and field.name.casefold().endswith(("path", "file", "filename"))
+
+
+def _subject(tool: DescribedTool) -> str:
+    return "_".join(nouns_of(tool.metadata.primary_resource))
+
+
+def _takes_a_name(field: Field, slot: Slot | None) -> bool:
+    if slot:
+        return not slot.entity and field.location != "path" and slot.attribute not in ATTRIBUTES
+    return nouns_of(field.name)[-1:] in (("name",), ("title",))
