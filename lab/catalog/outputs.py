@@ -66,6 +66,8 @@ def _records(described: DescribedTool, entities: Entities) -> Iterator[_Record]:
             known[entity] = f"its schema is {schema}"
         if not keys and not known:
             known = _subjects(described, entities)
+        if not keys:
+            known = _chosen_kinds(described, entities) | known
         depth = 0 if parent == root else len(keys)
         yield _Record(tuple(fields), depth, known, may_guess=not known and not schema)
 
@@ -83,9 +85,16 @@ def _subjects(described: DescribedTool, entities: Entities) -> dict[str, str]:
         # One object at /orders/{id}/notes is a wrapper, and its id is not a note's.
         is_wrapper = metadata.result_shape is Shape.SINGLE and last and is_plural(last[-1])
         return {} if is_wrapper else {entity: f"the tool returns {entity.replace('_', ' ')} records"}
+    return {}
+
+
+def _chosen_kinds(described: DescribedTool, entities: Entities) -> dict[str, str]:
+    """A search with a required `type` returns whichever entity it is asked for, whatever its schema shows."""
+    if not described.metadata.canonical_action.reads:
+        return {}
     return {
         entity: f"`{field.name}` can ask for {choice}"
-        for field in tool.consumes
+        for field in described.tool.consumes
         for choice in field.choices
         if field.required and (entity := entities.named_by(nouns_of(choice)))
     }

@@ -55,7 +55,9 @@ class _Override(_Table):
     produces: tuple[_Output, ...] = ()
 
     def record(self) -> ToolOverride:
-        repairs = {key: tuple(FieldRepair(**dict(repair)) for repair in getattr(self, key)) for key in _REPAIRS}
+        repairs: dict[str, Any] = {
+            key: tuple(FieldRepair(**dict(repair)) for repair in getattr(self, key)) for key in _REPAIRS
+        }
         return ToolOverride(**dict(self) | repairs)
 
 

@@ -59,7 +59,7 @@ GRAPH_EXPANSION = Signal(
     "Data flow",
     "The tool produces an input of a higher candidate, over any number of hops, or, more weakly, is its next step.",
     "the request and response schemas, or an edge in the profile",
-    0.75,
+    0.85,
 )
 
 SIGNALS = {

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from lab.catalog.entities import ATTRIBUTES, Slot, collection_before, field_key, nouns_of
 from lab.catalog.graph import DataFlow, only_reads
 from lab.model.plan import Binding, Origin
 from lab.model.tool import DescribedTool, Field
-from lab.planning.fitting import Fitter
+from lab.planning.fitting import Fit, Fitter
 from lab.planning.values import Kind, find_values
-from lab.planning.vocabulary import Vocabulary
+from lab.planning.vocabulary import Vocabulary, takes_search_text
 from lab.retrieval.lexical.aliases import phrase_stems
 from lab.text import stem, terms
 
@@ -29,7 +29,10 @@ class Bound:
 
 
 class Binder:
-    def __init__(self, graph: DataFlow, vocabulary: Vocabulary, query: str, entities: Mapping[str, Any]) -> None:
+    def __init__(
+        self, graph: DataFlow, vocabulary: Vocabulary, query: str, target: str, entities: Mapping[str, Any]
+    ) -> None:
+        self._target = target
         self._graph = graph
         self._vocabulary = vocabulary
         self._entities = {field_key(key): (key, value) for key, value in sorted(entities.items()) if value is not None}
@@ -37,7 +40,7 @@ class Binder:
             replace(v, before=vocabulary.in_catalog_words(v.before), after=vocabulary.in_catalog_words(v.after))
             for v in find_values(query, vocabulary.knows)
         ]
-        self._fitter = Fitter(graph, vocabulary, query, self._values)
+        self._fitter = Fitter(graph, vocabulary, query, self._values, target)
         # The words of a name say nothing about tools.
         plain = query
         for value in reversed(self._values):
@@ -50,7 +53,8 @@ class Binder:
             *(p for w, p in _PERIODS.items() if stem(w) in self.terms),
         }
 
-    def bind(self, name: str, *, is_target: bool) -> Bound:
+    def bind(self, name: str) -> Bound:
+        is_target = name == self._target
         tool = self._graph.tools[name]
         inputs = self._vocabulary.inputs_of(name)
         bindings: dict[Field, Binding] = {}
@@ -66,6 +70,8 @@ class Binder:
         reads = only_reads(tool)
         wanted = [(field, slot) for field, slot in inputs if (field.required or reads) and field not in bindings]
         fits = [fit for field, slot in wanted for fit in self._fitter.fits(tool, field, slot)]
+        if not is_target:
+            fits = [fit for fit in fits if not self._is_spent(fit, tool)]
         for fit in sorted(fits, key=lambda fit: (not fit.field.required, -fit.worth)):
             if (
                 fit.field not in bindings
@@ -75,7 +81,7 @@ class Binder:
                 bindings[fit.field] = _from_query(fit.field, value, fit.evidence)
                 used[fit.text] = fit.worth
         for field, _ in wanted:
-            if field.choices and field not in bindings and (choice := self._choice(field)):
+            if field.choices and field not in bindings and (choice := self._choice(field, is_target)):
                 bindings[field] = _from_query(field, _typed(choice, field), "the query names this choice")
                 used[f"choice {choice}"] = _CHOICE_WORTH
             elif field.required and field not in bindings and (default := _default(field)):
@@ -92,9 +98,22 @@ class Binder:
         keys = _spellings(tool, field, slot, is_target)
         return next((self._entities[key] for key in keys if key in self._entities), None)
 
-    def _choice(self, field: Field) -> str | None:
+    def _is_spent(self, fit: Fit, tool: DescribedTool) -> bool:
+        """A producer may share the target's ids, but does not search for the title or file that the target writes."""
+        spent = self._target_values
+        is_part = any(fit.text in text.split("/") for text in spent if "/" in text)
+        return is_part or (fit.text in spent and takes_search_text(tool, fit.field))
+
+    @cached_property
+    def _target_values(self) -> dict[str, float]:
+        return self.bind(self._target).used
+
+    def _choice(self, field: Field, is_target: bool) -> str | None:
         """The one choice that the query names. Of several, the one with most words, if there is one."""
-        named = [(len(words), c) for c in field.choices if (words := _choice_words(c)) and words <= self._choice_terms]
+        said = self._choice_terms
+        if not is_target and not field.required:  # to cancel an order is not to look among the cancelled ones
+            said = said - self._vocabulary.title_of(self._target)
+        named = [(len(words), c) for c in field.choices if (words := _choice_words(c)) and words <= said]
         best = [choice for length, choice in named if length == max(named)[0]]
         return best[0] if len(best) == 1 else None
 

@@ -11,7 +11,7 @@ from lab.catalog.entities import Slot, field_key
 from lab.catalog.graph import DataFlow, Flow, describe_output, only_reads
 from lab.catalog.outputs import Output
 from lab.model.plan import Binding, Origin, Step
-from lab.model.tool import Field
+from lab.model.tool import Action, Field
 from lab.planning.binder import Binder, Bound
 from lab.planning.vocabulary import Vocabulary
 
@@ -55,6 +55,13 @@ class _Offer:
     evidence: str
 
 
+def is_callers_choice(graph: DataFlow, name: str, wanted: Field) -> bool:
+    """The name of a thing that is yet to be created is not that of an existing one."""
+    metadata, slot = graph.tools[name].metadata, graph.inputs(name).get(wanted)
+    is_own_name = slot is not None and (slot.entity, slot.attribute) == (metadata.primary_resource, "name")
+    return is_own_name and metadata.canonical_action is Action.CREATE
+
+
 class ChainSearch:
     def __init__(self, graph: DataFlow, vocabulary: Vocabulary, binder: Binder, target: str) -> None:
         self._graph = graph
@@ -71,7 +78,7 @@ class ChainSearch:
 
     def bound(self, name: str) -> Bound:
         if name not in self._bound:
-            self._bound[name] = self._binder.bind(name, is_target=name == self._target)
+            self._bound[name] = self._binder.bind(name)
         return self._bound[name]
 
     def chain_to(self, name: str, hops: int = MOST_HOPS) -> Chain:
@@ -123,7 +130,7 @@ class ChainSearch:
             yield from required
             return
         yield from (offer for _, offer in declared)
-        if slot := self._graph.inputs(name).get(wanted):
+        if (slot := self._graph.inputs(name).get(wanted)) and not is_callers_choice(self._graph, name, wanted):
             # Values of one record belong together, so a call that is already made comes first.
             for producer in so_far.steps:
                 if output := self._graph.outputs(producer).get(slot):

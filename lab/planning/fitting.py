@@ -39,7 +39,10 @@ class Fit:
 
 
 class Fitter:
-    def __init__(self, graph: DataFlow, vocabulary: Vocabulary, query: str, values: Sequence[Value]) -> None:
+    def __init__(
+        self, graph: DataFlow, vocabulary: Vocabulary, query: str, values: Sequence[Value], target: str
+    ) -> None:
+        self._target = target
         self._entities = graph.entities
         self._vocabulary = vocabulary
         self._values = values
@@ -104,7 +107,12 @@ class Fitter:
             if takes_it and value.after[:1] == ("s",) and slot.entity in AGENTS and " " not in value.text:
                 return Fit(field, value.text, _LIKELY, "the query names it as the owner")
             # "cancel 77" or "show INV-77": no noun says that it is anything else.
-            is_own = field.required and slot.attribute != "name" and _subject(tool) == slot.entity
+            is_own = (
+                tool.name == self._target
+                and field.required
+                and slot.attribute != "name"
+                and _subject(tool) == slot.entity
+            )
             if is_own and not labelled and _is_bare_code(value):
                 return Fit(field, value.text, _POSSIBLE, "a code in the query")
         if nouns and value.before[-len(nouns) :] == nouns and nouns[-1] not in STOP_WORDS:

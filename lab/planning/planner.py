@@ -10,7 +10,7 @@ from lab.errors import LabError, did_you_mean
 from lab.model.plan import Plan, Step, UnsatisfiedField
 from lab.model.tool import Field
 from lab.planning.binder import Binder
-from lab.planning.chains import MOST_HOPS, Chain, ChainSearch
+from lab.planning.chains import MOST_HOPS, Chain, ChainSearch, is_callers_choice
 from lab.planning.vocabulary import Vocabulary
 from lab.retrieval.retriever import Retriever
 from lab.text import some_of
@@ -24,7 +24,7 @@ class Planner:
     def plan(self, query: str, target: str, entities: Mapping[str, Any] | None = None) -> Plan:
         if target not in self._graph.tools:
             raise LabError(f"The catalog has no tool {target!r}.", did_you_mean(target, self._graph.tools, cutoff=0))
-        binder = Binder(self._graph, self._vocabulary, query, entities or {})
+        binder = Binder(self._graph, self._vocabulary, query, target, entities or {})
         search = ChainSearch(self._graph, self._vocabulary, binder, target)
         chain = self._with_required_steps(search.chain_to(target), search)
         gaps = (UnsatisfiedField(name, f.name, f.location, self._reason(name, f, search)) for name, f in chain.unfilled)
@@ -62,7 +62,7 @@ class Planner:
         if field.choices and not producers:
             return f"The query does not name exactly one of its choices: {some_of(list(field.choices))}."
         lack = "Neither an entity nor the query gives it"
-        if not producers:
+        if not producers or is_callers_choice(self._graph, name, field):
             return f"{lack}, and no tool produces it."
         if not readers:
             return f"{lack}, and only a tool that may change data produces it: {some_of(producers, 3)}."

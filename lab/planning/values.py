@@ -79,6 +79,7 @@ def _name_span(query: str, start: int, end: int, is_known: Callable[[str], bool]
     if query[:start].rstrip()[-1:] in ("", ".", "?", "!"):
         first = words[0][1]
         is_plain = all(word in STOP_WORDS for word in split_words(first)) or is_known(first)
+        is_plain |= len(words) > 1 and words[1][1] == "the"
         if is_plain or (len(words) == 1 and query[end : end + 2] not in ("'s", "’s")):
             words = words[1:]
     while words and words[0][1].islower():

@@ -30,7 +30,7 @@ def select(
     first = candidates[0]
     second = candidates[1] if len(candidates) > 1 else runner_up or Candidate("", 0.0, {})
     margin = (first.score - second.score) / abs(first.score) if first.score else 0.0
-    is_strong = margin >= OVERRIDE_MARGIN and _signals_agree(first)
+    is_strong = _direct_margin(first, [second, *candidates[2:]]) >= OVERRIDE_MARGIN and _signals_agree(first)
     selected = llm_target or first.name
     if not llm_target:
         reasons.append(Reason.STRONG_EVIDENCE if is_strong else Reason.RANK)
@@ -54,6 +54,12 @@ def select(
         margin=margin,
         rank_signals=lead_by_signal(first.score_breakdown, second.score_breakdown),
     )
+
+
+def _direct_margin(first: Candidate, others: Sequence[Candidate]) -> float:
+    """A producer that rank 1 drew towards itself is no rival, so what it gained that way is left out."""
+    rival = max(other.score - other.score_breakdown.get(GRAPH_EXPANSION.key, 0.0) for other in others)
+    return (first.score - rival) / abs(first.score) if first.score else 0.0
 
 
 def _signals_agree(candidate: Candidate) -> bool:

@@ -146,6 +146,8 @@ def test_a_metric_with_no_case_to_measure_is_null():
         ('[action_aliases]\nremove = "delete"', "lexical", "already reads it"),
         ('[resource_aliases]\nbill = "invoice"', "lexical", "no query of the suite uses it: 'bill'"),
         ('[tools.getOrdr]\nresult_shape = "list"', "lexical", "Did you mean 'getOrder'"),
+        ('[[edges]]\nproducer = "serchOrders"\nconsumer = "getOrder"', "lexical", "Did you mean 'searchOrders'"),
+        ('[[edges]]\nproducer = "searchOrders"\nconsumer = "getOrder"\nfield = "x"', "bm25", "has no input 'x'"),
         ('[resource_aliases]\nparcel = "shipment"', "bm25", "aliases and weights change nothing"),
     ],
 )

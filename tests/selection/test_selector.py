@@ -81,3 +81,10 @@ def test_a_read_stays_a_read(scores, chosen):
     assert describe_selection(selection)
     if TOOLS[chosen].tool.method == "GET":
         assert TOOLS[selection.selected_target].tool.method == "GET"
+
+
+def test_data_flow_neither_agrees_with_rank_one_nor_rivals_it():
+    producer = Candidate("searchOrders", 0.9, {"seed": 0.2, "graph_expansion": 0.7})
+    for third, reason in (("graph_expansion", "selected_by_rank"), ("shape_match", "selected_by_strong_evidence")):
+        first = Candidate("getOrder", 1.0, {"seed": 0.8, "action_match": 0.1, third: 0.1})
+        assert select([first, producer], {}, None).reason_codes == (reason,)

@@ -72,7 +72,7 @@ class LexicalEngine:
         if self.weights[ACTION_MATCH.key]:
             weighted[ACTION_MATCH.key] -= deleting_lead(self.index, read, np.sum(list(weighted.values()), axis=0))
         # Adding zero turns -0.0 into 0.0.
-        rows = np.round(np.array([*weighted.values(), np.zeros(len(topic))]) / _GRAIN) * _GRAIN + 0.0
+        rows = np.round(np.array([*weighted.values(), np.zeros_like(on_topic)]) / _GRAIN) * _GRAIN + 0.0
         lifts = self._expander.lifts(read, rows.sum(axis=0), self.weights[GRAPH_EXPANSION.key])
         # Rounded down, so that a lifted tool cannot tie with its source.
         rows[-1, list(lifts)] = [lift.points // _GRAIN * _GRAIN for lift in lifts.values()]

@@ -16,11 +16,11 @@ from lab.retrieval.lexical.query import Query
 from lab.text import terms
 
 # Each is the share of the gap to the source's score that a tool closes, before the weight.
-_SOURCES = (1.0, 0.5, 0.3)  # by the source's rank
+_SOURCES = (1.0, 0.7, 0.5)  # by the source's rank
 _BY_CONTRACT = (0.7, 0.35)  # by the producer's place among those of one field
-_OPTIONAL_EDGE = 0.9
+_OPTIONAL_EDGE = 0.97
 _NEXT_STEP = 0.2
-_FURTHER_HOP = 0.9
+_FURTHER_HOP = 0.97
 _MOST = 0.95  # so that a tool never passes the one that brought it, whatever the weight
 _NEXT_STEPS = 2
 # A producer that needs no other tool first, and is about the entity, is worth this share of the source's score.
