@@ -6,6 +6,7 @@ A set is a folder with `catalog.json`, `suite.jsonl` and, optionally, `profile.t
 """
 
 import argparse
+import gc
 import statistics
 import time
 import tracemalloc
@@ -79,6 +80,7 @@ def measure(folder: Path) -> list[str]:
     row = [folder.name, f"{seconds * 1000:.0f}", f"{large_seconds / seconds:.1f}×", f"{large_peak / peak:.1f}×"]
 
     planner = Planner(retriever)
+    gc.collect()  # or freeing the enlarged graphs would be charged to one plan
     times, exact = [], []
     for case in cases:
         started = time.perf_counter()

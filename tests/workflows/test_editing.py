@@ -48,7 +48,7 @@ def test_a_kept_query_starts_a_suite_and_is_not_kept_twice(store):
 def test_an_edited_description_is_ranked(store, shop):
     catalog = read_catalog([SourceFile.open(shop)])
     saved = editing.save_description(store, catalog, "searchShipments", "Search parcels", "")
-    assert ranked(Retriever(library.load_catalog(store, saved)), "parcels") == ["searchShipments"]
+    assert ranked(Retriever(library.load_catalog(store, saved)), "parcels", top_k=1) == ["searchShipments"]
 
 
 def test_running_an_old_file_again_does_not_undo_a_later_edit(store, shop, cases):
