@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from lab.model.ranking import Candidate, Reason, Selection, lead_by_signal
+from lab.model.signals import GRAPH_EXPANSION
 from lab.model.tool import Action, DescribedTool
 
 # Margins are rank 1's lead over rank 2 as a share of its score, so they mean the same for every engine.
@@ -29,7 +30,7 @@ def select(
     first = candidates[0]
     second = candidates[1] if len(candidates) > 1 else runner_up or Candidate("", 0.0, {})
     margin = (first.score - second.score) / abs(first.score) if first.score else 0.0
-    is_strong = margin >= OVERRIDE_MARGIN and _signals_agree(first)
+    is_strong = _direct_margin(first, [second, *candidates[2:]]) >= OVERRIDE_MARGIN and _signals_agree(first)
     selected = llm_target or first.name
     if not llm_target:
         reasons.append(Reason.STRONG_EVIDENCE if is_strong else Reason.RANK)
@@ -55,9 +56,16 @@ def select(
     )
 
 
+def _direct_margin(first: Candidate, others: Sequence[Candidate]) -> float:
+    """A producer that rank 1 drew towards itself is no rival, so what it gained that way is left out."""
+    rival = max(other.score - other.score_breakdown.get(GRAPH_EXPANSION.key, 0.0) for other in others)
+    return (first.score - rival) / abs(first.score) if first.score else 0.0
+
+
 def _signals_agree(candidate: Candidate) -> bool:
     """Shared words alone are not strong evidence, and nor is a tool that some signal speaks against."""
-    contributions = candidate.score_breakdown.values()
+    # Data flow is borrowed from another candidate, so it is no second opinion.
+    contributions = [value for signal, value in candidate.score_breakdown.items() if signal != GRAPH_EXPANSION.key]
     return sum(value > 0 for value in contributions) >= AGREEING_SIGNALS and min(contributions) >= 0
 
 
