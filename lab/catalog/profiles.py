@@ -11,6 +11,7 @@ from tomlkit.items import InlineTable
 
 from lab.errors import LabError, choose_from
 from lab.files.source import SourceFile
+from lab.files.toml_reader import locate, parse_toml
 from lab.files.validation import explain_invalid
 from lab.masking import mask_credentials
 from lab.model.profile import Edge, FieldRepair, Limits, Profile, ToolOverride
@@ -90,11 +91,7 @@ _REPAIRS: dict[str, type[_Table]] = {"consumes": _Input, "produces": _Output}
 
 def read_profile(file: SourceFile, name: str | None = None) -> Profile:
     text = mask_credentials(file.text())
-    try:
-        written = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        remedy = 'Write each entry as key = "value" under its [table], with quotes around a key that has spaces.'
-        raise LabError(f"This is not valid TOML: {error}.", remedy, where=file.name) from None
+    written = parse_toml(file, text)
     try:
         parsed = _Profile.model_validate(written)
     except ValidationError as error:
@@ -107,16 +104,16 @@ def read_profile(file: SourceFile, name: str | None = None) -> Profile:
         problem, remedy = explain_invalid(first, table.model_fields)
         if first["type"] == "extra_forbidden" and table is _Override and isinstance(first["input"], dict):
             remedy = f'Put quotes around a name that has dots: [tools."{keys[1]}.{keys[2]}"].'
-        raise LabError(problem, remedy, where=_locate(file, text, keys)) from None
+        raise LabError(problem, remedy, where=locate(file, text, keys)) from None
     for position, edge in enumerate(parsed.edges):
         if edge.path and not edge.field:
-            where = _locate(file, text, ("edges", position, "path"))
+            where = locate(file, text, ("edges", position, "path"))
             raise LabError(
                 "This edge has a path but no field.", 'Name the input that it fills: field = "…".', where=where
             )
     for signal in parsed.weights:
         if signal not in SIGNALS and signal not in RESERVED_SIGNALS:
-            where = _locate(file, text, ("weights", signal))
+            where = locate(file, text, ("weights", signal))
             raise LabError(f"There is no signal {signal!r}.", choose_from(signal, SIGNALS), where=where)
     return Profile(
         name=name or file.title,
@@ -172,15 +169,3 @@ def _header_of(tool: str, text: str) -> re.Match[str] | None:
             if tomllib.loads(line[0]) == {"tools": {tool: {}}}:
                 return line
     return None
-
-
-def _locate(file: SourceFile, text: str, keys: tuple[int | str, ...]) -> str:
-    """The line of the deepest of the keys that can be found. TOML parsers keep no positions."""
-    position = 0
-    for outer, key in zip(("", *keys), keys, strict=False):
-        # An index stands for that many further [[headers]] of the array.
-        for name in [outer] * key if isinstance(key, int) else [key]:
-            pattern = re.compile(rf"""^[^#\n]*?(?<![\w-])({re.escape(str(name))})["']?\s*[=.\]]""", re.MULTILINE)
-            matches = pattern.finditer(text, text.rfind("\n", 0, position) + 1)
-            position = next((match.end(1) for match in matches if match.start(1) >= position), position)
-    return file.at_line(text.count("\n", 0, position) + 1)
