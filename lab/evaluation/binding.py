@@ -62,6 +62,8 @@ def _mentions(case: Case) -> Iterator[tuple[str, str]]:
     yield from (("asserted tool", assertion.tool) for assertion in case.assertions if assertion.tool)
     if case.llm_target:
         yield "llm_target", case.llm_target
+    if case.cleanup:
+        yield "clean-up tool", case.cleanup.tool
 
 
 def _with_tool_names(case: Case, names: ToolNames) -> Case:
@@ -75,4 +77,5 @@ def _with_tool_names(case: Case, names: ToolNames) -> Case:
         expected_producers=tuple(map(named, case.expected_producers)),
         llm_target=case.llm_target and named(case.llm_target),
         assertions=tuple(replace(check, tool=check.tool and named(check.tool)) for check in case.assertions),
+        cleanup=case.cleanup and replace(case.cleanup, tool=named(case.cleanup.tool)),
     )

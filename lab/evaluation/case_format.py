@@ -8,24 +8,24 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError
 
 from lab.errors import LabError, choose_from
+from lab.evaluation.write_format import parse_cleanup, parse_safety, write_cleanup
+from lab.execution.assertions import HTTP_STATUS, JSON_PATH, JSON_PATH_EXISTS, JSON_TYPES, validate
 from lab.files.validation import explain_invalid
 from lab.model.hashing import content_hash
-from lab.model.suite import MAX_TOP_K, Assertion, Case, Mode
+from lab.model.suite import MAX_TOP_K, READ_ONLY, Assertion, Case, Mode
 from lab.text import split_words
 
 TOP_K_CONTAINS = "top_k_contains"
 SELECTED_TARGET = "selected_target"
 PLAN_CONTAINS_TOOL = "plan_contains_tool"
-_JSON_PATH = "json_path"  # an assertion that has a path and no type
 _NEEDED_KEYS = {
     TOP_K_CONTAINS: None,
     SELECTED_TARGET: None,
     PLAN_CONTAINS_TOOL: "tool",
-    "http_status": "in",
-    "json_path_exists": "path",
-    _JSON_PATH: "path",
+    HTTP_STATUS: "in",
+    JSON_PATH_EXISTS: "path",
+    JSON_PATH: "path",
 }
-JSON_TYPES = ("string", "number", "integer", "boolean", "array", "object", "null")
 _ID_WORDS = 5
 
 
@@ -69,8 +69,9 @@ class _WrittenCase(BaseModel):
     critical: bool = False
     timeout_sec: Annotated[float, Field(gt=0)] | None = None
     provided_entities: Annotated[dict[str, Any], BeforeValidator(_json_in_cell)] = {}
-    mutation_safety: Annotated[_Text, BeforeValidator(_folded)] = "read_only"
+    mutation_safety: Annotated[_Text, BeforeValidator(_folded)] = READ_ONLY
     assertions: Annotated[tuple[dict[str, Any], ...], BeforeValidator(_json_in_cell)] = ()
+    cleanup: Annotated[dict[str, Any] | None, BeforeValidator(_json_in_cell)] = None
 
 
 class _ToolAssertion(BaseModel):
@@ -100,6 +101,8 @@ def parse_case(values: dict[str, Any], where: str) -> Case:
             raise LabError(problem, f"Set its mode to {needs.value!r}, or remove the assertion.", where=where)
     checked: dict[str, Any] = dict(written)
     checked.update(id=written.id or _stable_id(written), tags=tuple(dict.fromkeys(written.tags)), assertions=assertions)
+    checked["mutation_safety"] = parse_safety(written.mutation_safety, where)
+    checked["cleanup"] = None if written.cleanup is None else parse_cleanup(written.cleanup, where)
     return Case(**checked)
 
 
@@ -109,6 +112,8 @@ def write_case(case: Case) -> dict[str, Any]:
     values = {f.name: value for f in fields(case) if (value := getattr(case, f.name)) != getattr(blank, f.name)}
     if case.assertions:
         values["assertions"] = [_write_assertion(assertion) for assertion in case.assertions]
+    if case.cleanup:
+        values["cleanup"] = write_cleanup(case.cleanup)
     return values
 
 
@@ -120,12 +125,13 @@ def _stable_id(case: _WrittenCase) -> str:
 def _parse_assertion(values: dict[str, Any], where: str) -> Assertion:
     kind = str(values.get("type", ""))
     if kind in ("", *JSON_TYPES) and "path" in values:  # here `type` is the type that the path's value must have
-        return Assertion(_JSON_PATH, details=values)
+        kind = JSON_PATH
     if kind not in _NEEDED_KEYS:
         raise LabError(f"There is no assertion of the type {kind!r}.", choose_from(kind, _NEEDED_KEYS), where=where)
     if (needed := _NEEDED_KEYS[kind]) and needed not in values:
         raise LabError(f"The assertion {kind!r} has no {needed!r}.", "Add it.", where=where)
     if needed in ("in", "path"):
+        validate(kind, values, where)
         return Assertion(kind, details=values)
     about_tool = _ToolAssertion.model_validate(values)
     return Assertion(kind, about_tool.equals or about_tool.tool, about_tool.k)

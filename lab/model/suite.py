@@ -1,6 +1,6 @@
 """Cases and suites."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any
 
@@ -8,6 +8,8 @@ from lab.model.hashing import content_hash
 
 DEFAULT_TOP_K = 8
 MAX_TOP_K = 1_000_000
+READ_ONLY = "read_only"
+MUTATION_ALLOWED = "mutation_allowed"
 
 
 class Mode(StrEnum):
@@ -25,6 +27,15 @@ class Assertion:
 
 
 @dataclass(frozen=True, slots=True)
+class Cleanup:
+    """The call that undoes a case's write."""
+
+    tool: str
+    values: dict[str, Any] = field(default_factory=dict)  # by field
+    from_response: dict[str, str] = field(default_factory=dict)  # by field, a path in the write's response
+
+
+@dataclass(frozen=True, slots=True)
 class Case:
     id: str
     query: str
@@ -39,8 +50,13 @@ class Case:
     critical: bool = False
     timeout_sec: float | None = None
     provided_entities: dict[str, Any] = field(default_factory=dict)
-    mutation_safety: str = "read_only"
+    mutation_safety: str = READ_ONLY
     assertions: tuple[Assertion, ...] = ()
+    cleanup: Cleanup | None = None
+
+    @property
+    def allows_mutation(self) -> bool:
+        return self.mutation_safety == MUTATION_ALLOWED
 
     @property
     def targets(self) -> tuple[str, ...]:
@@ -60,6 +76,7 @@ class Case:
             "entities": self.provided_entities,
             "safety": self.mutation_safety,
             "assertions": sorted(content_hash([a.type, a.tool, a.k, a.details]) for a in self.assertions),
+            "cleanup": asdict(self.cleanup) if self.cleanup else None,
         }
         # Without what is empty, so that a later field leaves stored runs comparable.
         return content_hash({key: value for key, value in facts.items() if value})[:16]

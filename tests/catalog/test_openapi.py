@@ -47,7 +47,7 @@ def test_every_version_and_syntax_gives_the_same_tool(version, name, dump):
     tool = only_tool(dump(pet_spec(version)), name)
     assert (tool.name, tool.route, tool.text, tool.tags) == ("updatePet", "PUT /pets/{id}", "Update a pet", ("pets",))
     assert tool.consumes == (Field("id", "path", True, "integer"), Field("name", "body", True, "string"))
-    assert tool.produces == (Field("name", "response", True, "string"),)
+    assert tool.produces == (Field("name", "response", True, "string", schema_name="Pet"),)
 
 
 def test_parameters_are_inherited_and_the_operations_own_win_by_name_and_location():

@@ -1,0 +1,108 @@
+"""Makes the calls of one case, with their redirects and retries, and keeps their timeline."""
+
+import math
+import ssl
+import time
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import UTC
+from email.utils import parsedate_to_datetime
+
+from lab.execution.failures import ExecutionError
+from lab.execution.requests import READ_METHODS, Request
+from lab.execution.target import Target
+from lab.execution.transport import Reply, send
+from lab.model.execution import Event, EventKind, Failure
+from lab.model.tool import Tool
+
+_MOST_ATTEMPTS = 3
+_MOST_REDIRECTS = 5
+_LONGEST_WAIT_SEC = 10
+_BUSY = (429, 503)
+
+
+class Calls:
+    def __init__(self, target: Target, tls: ssl.SSLContext, seconds_left: float) -> None:
+        self.events: list[Event] = []
+        self.case_timed_out = False
+        self.first_reply = Reply()  # of the latest call, before any redirect: it tells whether a write was taken
+        self._target = target
+        self._tls = tls
+        self._began = time.monotonic()
+        self._deadline = self._began + seconds_left
+
+    def note(self, kind: EventKind, tool: Tool, *, held: bool, detail: str = "") -> None:
+        """An event that takes no time."""
+        self.events.append(replace(self._event(kind, tool, time.monotonic()), duration_ms=0, held=held, detail=detail))
+
+    def call(self, tool: Tool, request: Request, kind: EventKind, allowed: Collection[int] = ()) -> Reply:
+        """The last reply. A status in `allowed` is what the case asks for, so it is neither followed nor retried."""
+        # A clean-up has time of its own, or a slow case would leave its record behind.
+        deadline = math.inf if kind is EventKind.CLEANUP else self._deadline
+        attempt, redirects = 1, 0
+        while True:
+            reply = self._exchange(tool, request, kind, attempt, deadline, allowed)
+            if (attempt, redirects) == (1, 0):
+                self.first_reply = reply
+            if reply.failure or reply.status is None or reply.status in allowed:
+                return reply
+            if redirects < _MOST_REDIRECTS and (moved := request.redirected(reply.status, reply.location)):
+                self.events[-1] = replace(self.events[-1], held=True)
+                request, kind, redirects = moved, EventKind.REDIRECT, redirects + 1
+                continue
+            wait = _asked_wait(reply) if tool.method in READ_METHODS and attempt < _MOST_ATTEMPTS else math.inf
+            if wait > min(_LONGEST_WAIT_SEC, deadline - time.monotonic()):
+                return reply
+            time.sleep(wait)
+            kind, attempt = EventKind.RETRY, attempt + 1
+
+    def incomplete(self, tool: Tool, reply: Reply) -> ExecutionError:
+        if reply.failure is Failure.TOO_LARGE:
+            cause = f"The response of {tool.name} is larger than {self._target.max_response_bytes:,} bytes."
+            return ExecutionError(reply.failure, cause, "The call's page size, then the target's max_response_bytes.")
+        if reply.failure is Failure.TIMEOUT:
+            cause = f"{tool.name} timed out: {reply.reason}."
+            return ExecutionError(reply.failure, cause, "The service's speed, then that timeout_sec.")
+        cause = f"The call of {tool.name} failed: {reply.reason}."
+        return ExecutionError(Failure.CONNECTION, cause, "Whether the service is running at the target's base URL.")
+
+    def _exchange(
+        self, tool: Tool, request: Request, kind: EventKind, attempt: int, deadline: float, allowed: Collection[int]
+    ) -> Reply:
+        started, limit = time.monotonic(), self._target.timeout_sec
+        seconds = min(limit, deadline - started)
+        reply = Reply(failure=Failure.TIMEOUT)
+        if seconds > 0:
+            reply = send(request, self._tls, seconds, self._target.max_response_bytes)
+        if reply.failure is Failure.TIMEOUT:
+            self.case_timed_out |= seconds < limit
+            whose = "the case's timeout_sec" if seconds < limit else f"the target's limit of {limit:g} s"
+            reply = replace(reply, reason=f"{whose} ran out")
+        event = replace(
+            self._event(kind, tool, started),
+            method=request.method,
+            status=reply.status,
+            header_names=tuple(sorted(request.headers)),
+            attempt=attempt,
+            held=not reply.failure and (reply.succeeded or reply.status in allowed),
+            detail="the response is too large" if reply.failure is Failure.TOO_LARGE else reply.reason,
+        )
+        self.events.append(event)
+        return reply
+
+    def _event(self, kind: EventKind, tool: Tool, started: float) -> Event:
+        start_ms, duration_ms = (round(span * 1000, 2) for span in (started - self._began, time.monotonic() - started))
+        return Event(kind, tool.name, tool.method or "", tool.path or "", start_ms, duration_ms)
+
+
+def _asked_wait(reply: Reply) -> float:
+    """The seconds that `Retry-After` asks for, as a number or a date. Endless where it invites no retry."""
+    if reply.status not in _BUSY:
+        return math.inf
+    try:
+        if reply.retry_after.replace(".", "", 1).isdecimal():
+            return float(reply.retry_after)
+        moment = parsedate_to_datetime(reply.retry_after)
+        return max(0, moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() - time.time())
+    except (ValueError, OverflowError):
+        return math.inf

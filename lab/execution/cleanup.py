@@ -1,0 +1,37 @@
+"""Turns a case's clean-up into a step, before the write that it undoes is made."""
+
+from lab.execution.failures import ExecutionError
+from lab.execution.requests import typed_values
+from lab.model.execution import Failure
+from lab.model.plan import Binding, Origin, Step
+from lab.model.suite import Cleanup
+from lab.model.tool import Tool
+
+
+def cleanup_step(cleanup: Cleanup, tool: Tool | None, write: Step) -> Step:
+    """A required field that the clean-up leaves out takes the write's own value of that name."""
+    if tool is None or not tool.route:
+        raise _unusable(f"{cleanup.tool} is no HTTP operation of the catalog")
+    if unknown := sorted({*cleanup.values, *cleanup.from_response} - {field.name for field in tool.consumes}):
+        raise _unusable(f"{tool.name} has no input {unknown[0]}")
+    inherited = {binding.field: binding for binding in write.bindings}
+    bindings = []
+    for field in tool.consumes:
+        name, location = field.name, field.location
+        if name in cleanup.values:
+            bindings.append(Binding(name, location, Origin.ENTITY, cleanup.values[name]))
+        elif name in cleanup.from_response:
+            bindings.append(Binding(name, location, Origin.STEP, None, write.tool, cleanup.from_response[name]))
+        elif field.required and (same := inherited.get(name)):
+            bindings.append(Binding(name, location, same.origin, same.value, same.producer, same.path))
+        elif field.required and field.default is not None:
+            bindings.append(Binding(name, location, Origin.DEFAULT, field.default))
+        elif field.required:
+            raise _unusable(f"nothing fills {name} of {tool.name}")
+    typed_values(tool, {(b.location, b.field): b.value for b in bindings})  # a literal of the wrong type fails now
+    return Step(tool.name, tuple(bindings))
+
+
+def _unusable(reason: str) -> ExecutionError:
+    cause = f"Nothing was called, because the clean-up could not be made: {reason}."
+    return ExecutionError(Failure.CLEANUP, cause, "The case's cleanup.")

@@ -1,0 +1,62 @@
+"""Runs plans against one target."""
+
+import math
+import os
+import threading
+from collections.abc import Mapping
+from typing import Self
+
+import httpx
+
+from lab.execution.calls import Calls
+from lab.execution.plan_run import PlanRun
+from lab.execution.requests import READ_METHODS
+from lab.execution.target import Target
+from lab.model.execution import Execution
+from lab.model.plan import Plan
+from lab.model.suite import Case
+from lab.model.tool import Tool
+
+
+class Executor:
+    """Safe to share among threads. No connection, cookie or response outlives the case that it belongs to."""
+
+    def __init__(self, target: Target, tools: Mapping[str, Tool], environ: Mapping[str, str] | None = None) -> None:
+        """`environ` stands in for the process's environment, as the place to find credentials."""
+        self.target = target
+        self._tools = tools
+        self._environ = os.environ if environ is None else environ
+        self._tls = httpx.create_ssl_context()
+        self._slots = threading.BoundedSemaphore(target.concurrency)
+        self._closed = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """A case that is under way still ends with its clean-up, but one that waits for its turn never starts."""
+        self._closed = True
+
+    def run(self, plan: Plan, case: Case, *, spent_sec: float = 0.0) -> Execution:
+        """`spent_sec` is what earlier stages took of the case's `timeout_sec`. Waiting for a turn does not count."""
+        if reason := self._reason_to_skip(plan, case):
+            return Execution(self.target.name, skipped=reason)
+        with self._slots:
+            if self._closed:
+                return Execution(self.target.name, skipped="The run was stopped before this case's turn.")
+            calls = Calls(self.target, self._tls, (case.timeout_sec or math.inf) - spent_sec)
+            return PlanRun(self.target, self._tools, self._environ, calls).run(plan, case)
+
+    def _reason_to_skip(self, plan: Plan, case: Case) -> str:
+        if not plan.steps or plan.unsatisfied_fields:
+            return "The plan is not complete, so nothing was called."
+        for name in plan.tools:
+            if name not in self._tools or not self._tools[name].route:
+                return f"{name} has no HTTP route to call."
+        write = next((self._tools[name] for name in plan.tools if self._tools[name].method not in READ_METHODS), None)
+        lacking = []
+        if not case.allows_mutation:
+            lacking.append("the case's consent (mutation_safety: mutation_allowed)")
+        if not self.target.allow_mutations:
+            lacking.append("the operator's consent (--allow-mutations, or the target's allow_mutations)")
+        return f"{write.name} is a {write.method}, which needs {' and '.join(lacking)}." if write and lacking else ""

@@ -1,0 +1,43 @@
+"""Finds one value in a JSON document, by a path such as `$.items[0].id` or `items.0.id`."""
+
+import re
+from typing import Any
+
+ABSENT: Any = object()
+_KEY = re.compile(r"""\.?\[(?:(-?\d{1,9})|'([^']*)'|"([^"]*)")\]|\.([^.\[\]*]+)""")
+_INDEX = re.compile(r"-?[0-9]{1,9}")
+
+
+def parse_path(path: str) -> list[str] | None:
+    """Its keys, or None where it is malformed or uses wildcards or filters."""
+    rest = path[1:] if path == "$" or path.startswith(("$.", "$[")) else f".{path}"
+    keys = []
+    while rest:
+        found = _KEY.match(rest)
+        if not found:
+            return None
+        keys.append(found[found.lastindex or 0])
+        rest = rest[found.end() :]
+    return keys
+
+
+def value_at(document: Any, path: str) -> Any:
+    keys = parse_path(path)
+    for key in keys or ():
+        document = _child(document, key)
+    return ABSENT if keys is None else document
+
+
+def output_at(document: Any, path: str) -> Any:
+    """As a plan means its paths: a list on the way stands for its first item."""
+    for key in parse_path(path) or filter(None, path.removeprefix("$").split(".")):
+        while isinstance(document, list) and document and not _INDEX.fullmatch(key):
+            document = document[0]
+        document = _child(document, key)
+    return document
+
+
+def _child(node: Any, key: str) -> Any:
+    if isinstance(node, list) and _INDEX.fullmatch(key) and -len(node) <= int(key) < len(node):
+        return node[int(key)]
+    return node.get(key, ABSENT) if isinstance(node, dict) else ABSENT

@@ -1,0 +1,89 @@
+"""The service that the operator allows calls to."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from lab.errors import LabError
+from lab.execution.paths import climbs
+from lab.files.source import PathLike, SourceFile
+from lab.files.validation import explain_invalid
+
+CONFIG_FILE = "toollab.toml"
+_VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]*")
+_EXAMPLE = "Write it like http://127.0.0.1:8080 or https://staging.example.com/api."
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    name: str
+    base_url: str
+    allow_mutations: bool = False
+    timeout_sec: float = 10.0  # for each request, from connecting to its last byte
+    max_response_bytes: int = 5_000_000  # after decompression
+    concurrency: int = 4  # cases at a time
+    use_spec_path: bool = True  # whether a base URL without a path takes the spec's
+    credentials: Mapping[str, str] = field(default_factory=dict, hash=False)  # a scheme's name or kind: its variable
+
+    @classmethod
+    def from_url(cls, url: str, *, name: str = "", allow_mutations: bool = False, where: str = "") -> "Target":
+        """Without a name it is called by its host and port. No error repeats the URL, which may hold a secret."""
+        url = url.strip()
+        try:
+            parts = urlsplit(url)
+            is_valid = parts.port != 0 and bool((parts.hostname or "").encode("idna"))
+        except ValueError:
+            is_valid = False
+        if not is_valid or parts.scheme not in ("http", "https") or re.search(r"[\s\\{}\x00-\x1f\x7f]", url):
+            raise LabError("The base URL is not an http or https address.", _EXAMPLE, where=where)
+        if "@" in parts.netloc:
+            remedy = "Remove them, and set TOOLLAB_BASIC_AUTH to user:password."
+            raise LabError("The base URL holds a user name or a password.", remedy, where=where)
+        if "?" in url or "#" in url or climbs(parts.path):
+            raise LabError("The base URL has a query, a fragment or a '..' in its path.", _EXAMPLE, where=where)
+        return cls(name or parts.netloc, f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/')}", allow_mutations)
+
+
+class _WrittenTarget(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+
+    base_url: str
+    allow_mutations: bool | None = None
+    timeout_sec: Annotated[float, Field(gt=0, le=3600)] | None = None
+    max_response_bytes: Annotated[int, Field(gt=0, le=2**31)] | None = None
+    concurrency: Annotated[int, Field(ge=1, le=64)] | None = None
+    use_spec_path: bool | None = None
+    credentials: Any = None  # checked apart, so that no error repeats a secret that was pasted here
+
+
+def read_targets(path: PathLike) -> dict[str, Target]:
+    """The `[targets.NAME]` tables of a configuration file."""
+    file = SourceFile.open(path)
+    try:
+        tables = tomllib.loads(file.text()).get("targets", {})
+    except tomllib.TOMLDecodeError as error:
+        raise LabError(f"This is not valid TOML: {error}.", "Correct that line.", where=file.name) from None
+    if not isinstance(tables, dict) or not all(isinstance(table, dict) for table in tables.values()):
+        remedy = "Write each as [targets.NAME], with a base_url under it."
+        raise LabError("'targets' must hold one table for each target.", remedy, where=file.name)
+    return {name: _parse_target(name, table, f"{file.name}, targets.{name}") for name, table in tables.items()}
+
+
+def _parse_target(name: str, table: dict[str, Any], where: str) -> Target:
+    try:
+        written = _WrittenTarget.model_validate(table)
+    except ValidationError as error:
+        raise LabError(*explain_invalid(error.errors()[0], _WrittenTarget.model_fields), where=where) from None
+    variables = table.get("credentials", {})
+    if not isinstance(variables, dict) or not all(
+        isinstance(variable, str) and _VARIABLE.fullmatch(variable) for variable in variables.values()
+    ):
+        remedy = 'Write credentials = { bearer = "MY_TOKEN" }, and keep the secret itself in that variable.'
+        raise LabError("'credentials' must name environment variables, in capitals.", remedy, where=where)
+    target = Target.from_url(written.base_url, name=name, where=f"{where}.base_url")
+    return replace(target, **written.model_dump(exclude_unset=True, exclude={"base_url"}))

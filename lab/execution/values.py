@@ -1,0 +1,54 @@
+"""Gives a bound value the type that its field declares: a query or a spreadsheet holds only text."""
+
+import json
+from typing import Any
+
+from lab.model.tool import Field
+
+_BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+def coerce(value: Any, field: Field) -> Any:
+    """Raises ValueError, whose text may hold the value and so must not be shown."""
+    if value is None:
+        return None
+    if field.type != "array":
+        return _as_type(value, field.type)
+    if isinstance(value, str) and value.lstrip().startswith("["):
+        value = json.loads(value)
+    return [_as_type(item, field.item_type) for item in (value if isinstance(value, list | tuple) else [value])]
+
+
+def as_wire_text(value: Any) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
+
+
+def _as_type(value: Any, declared: str) -> Any:
+    if declared == "object":
+        value = json.loads(value) if isinstance(value, str) else value
+        if not isinstance(value, dict):
+            raise ValueError
+    if declared not in ("string", "boolean", "integer", "number"):
+        return value
+    if isinstance(value, dict | list | tuple):
+        raise ValueError
+    text = as_wire_text(value)
+    if declared == "string":
+        return text
+    if declared != "boolean":
+        return _number(text, whole=declared == "integer")
+    if text.strip().lower() not in _BOOLEANS:
+        raise ValueError
+    return _BOOLEANS[text.strip().lower()]
+
+
+def _number(text: str, *, whole: bool) -> int | float:
+    try:
+        return int(text)  # first, since a float would round a long id
+    except ValueError:
+        number = float(text)
+    if whole and not number.is_integer():
+        raise ValueError
+    return int(number) if whole else number
