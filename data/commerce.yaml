@@ -1,4 +1,4 @@
-# A made-up API for the Tool Quality Lab demo: no real shop or service stands behind it.
+# A made-up API for the Tool Quality Lab demo: no real shop stands behind it, only a small service in memory.
 # Its gaps, copy-pasted descriptions and legacy calls are deliberate, because real specs have them.
 openapi: 3.0.3
 info: {title: Commerce API, version: 2.4.0, description: The operations of an online shop from purchasing to delivery.}
@@ -256,7 +256,11 @@ paths:
       parameters: [{name: status, in: query, schema: {$ref: '#/components/schemas/ShipmentStatus'}},
                    {$ref: '#/components/parameters/OrderFilter'}, {name: carrierId, in: query, schema: {type: string}},
                    {$ref: '#/components/parameters/Page'}]
-      responses: {'200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/ShipmentList'}}}}}
+      responses:
+        '200':
+          description: OK
+          content: {application/json: {schema: {$ref: '#/components/schemas/ShipmentList'}}}
+          links: {tracking: {operationId: listTrackingEvents, parameters: {shipmentId: '$response.body#/data/0/id'}}}
     post:
       operationId: createShipment
       tags: [shipping]
