@@ -1,6 +1,6 @@
 """Measures plans, the data-flow signal and the graph's cost, for each set in a folder.
 
-    python benchmarks/planning.py FOLDER [SET...]
+    python -m benchmarks.planning FOLDER [SET...]
 
 A set is a folder with `catalog.json`, `suite.jsonl` and, optionally, `profile.toml`.
 """

@@ -2,12 +2,15 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import ExitStack
 
 import pytest
 
+from lab.execution.loopback import serve
 from lab.store.database import Store
 from lab.workflows.demo import load_demo
 from tests.builders import shop_spec
+from tests.execution.services import Service
 
 
 @pytest.fixture(autouse=True)
@@ -79,6 +82,19 @@ def toollab(tmp_path):
         return done
 
     return call
+
+
+@pytest.fixture
+def start():
+    """Starts a service with the given answers."""
+    with ExitStack() as stack:
+
+        def started(*answers):
+            service = Service(answers)
+            service.url = stack.enter_context(serve(service.handler()))
+            return service
+
+        yield started
 
 
 def require(is_present, what):

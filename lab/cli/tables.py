@@ -12,10 +12,10 @@ from lab.model.outcome import OUTCOME_LABELS, Status
 from lab.model.ranking import Candidate, Explanation
 from lab.model.run import Run, RunReport
 from lab.model.signals import signal_label
+from lab.reports.stages import bindings_table, events_table
 from lab.selection.wording import describe_selection
 from lab.text import counted
 from lab.workflows.inspecting import CatalogReport
-from lab.reports.stages import bindings_table, events_table
 from lab.workflows.planning import PlanResult
 from lab.workflows.searching import SearchResult
 

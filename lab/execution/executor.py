@@ -13,9 +13,9 @@ from lab.execution.plan_run import PlanRun
 from lab.execution.requests import READ_METHODS
 from lab.execution.target import Target
 from lab.model.execution import Execution
-from lab.model.plan import Plan
+from lab.model.plan import Origin, Plan
 from lab.model.suite import Case
-from lab.model.tool import Tool
+from lab.model.tool import Shape, Tool
 
 
 class Executor:
@@ -37,14 +37,14 @@ class Executor:
         """A case that is under way still ends with its clean-up, but one that waits for its turn never starts."""
         self._closed = True
 
-    def run(self, plan: Plan, case: Case, *, spent_sec: float = 0.0) -> Execution:
-        """`spent_sec` is what earlier stages took of the case's `timeout_sec`. Waiting for a turn does not count."""
+    def run(self, plan: Plan, case: Case) -> Execution:
+        """Waiting for a turn does not count against the case's `timeout_sec`."""
         if reason := self._reason_to_skip(plan, case):
             return Execution(self.target.name, skipped=reason)
         with self._slots:
             if self._closed:
                 return Execution(self.target.name, skipped="The run was stopped before this case's turn.")
-            calls = Calls(self.target, self._tls, (case.timeout_sec or math.inf) - spent_sec)
+            calls = Calls(self.target, self._tls, case.timeout_sec or math.inf)
             return PlanRun(self.target, self._tools, self._environ, calls).run(plan, case)
 
     def _reason_to_skip(self, plan: Plan, case: Case) -> str:
@@ -59,4 +59,19 @@ class Executor:
             lacking.append("the case's consent (mutation_safety: mutation_allowed)")
         if not self.target.allow_mutations:
             lacking.append("the operator's consent (--allow-mutations, or the target's allow_mutations)")
-        return f"{write.name} is a {write.method}, which needs {' and '.join(lacking)}." if write and lacking else ""
+        if write and lacking:
+            return f"{write.name} is a {write.method}, which needs {' and '.join(lacking)}."
+        if write and (listing := self._unnarrowed_list(plan, case)):
+            return (
+                f"{write.name} would change whichever record {listing} lists first. "
+                f"Provide the entity, or name {listing} among the expected producers."
+            )
+        return ""
+
+    def _unnarrowed_list(self, plan: Plan, case: Case) -> str | None:
+        feeding = {binding.producer for step in plan.steps for binding in step.bindings} - set(case.expected_producers)
+        for step in plan.steps:
+            is_narrowed = any(binding.origin is not Origin.DEFAULT for binding in step.bindings)
+            if step.tool in feeding and self._tools[step.tool].response_shape is not Shape.SINGLE and not is_narrowed:
+                return step.tool
+        return None

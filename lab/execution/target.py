@@ -1,7 +1,6 @@
 """The service that the operator allows calls to."""
 
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any
@@ -12,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from lab.errors import LabError
 from lab.execution.paths import climbs
 from lab.files.source import PathLike, SourceFile
+from lab.files.toml_reader import parse_toml
 from lab.files.validation import explain_invalid
 
 CONFIG_FILE = "toollab.toml"
@@ -64,10 +64,7 @@ class _WrittenTarget(BaseModel):
 def read_targets(path: PathLike) -> dict[str, Target]:
     """The `[targets.NAME]` tables of a configuration file."""
     file = SourceFile.open(path)
-    try:
-        tables = tomllib.loads(file.text()).get("targets", {})
-    except tomllib.TOMLDecodeError as error:
-        raise LabError(f"This is not valid TOML: {error}.", "Correct that line.", where=file.name) from None
+    tables = parse_toml(file, file.text()).get("targets", {})
     if not isinstance(tables, dict) or not all(isinstance(table, dict) for table in tables.values()):
         remedy = "Write each as [targets.NAME], with a base_url under it."
         raise LabError("'targets' must hold one table for each target.", remedy, where=file.name)

@@ -44,6 +44,11 @@ class Event:
     held: bool = True
     detail: str = ""  # what was asserted, which schemes were ready, or why no answer came
 
+    @property
+    def label(self) -> str:
+        kind = {EventKind.CLEANUP: "Clean-up"}.get(self.kind) or self.kind.replace("_", " ").capitalize()
+        return f"{kind}: {self.tool}"
+
 
 @dataclass(frozen=True, slots=True)
 class Execution:

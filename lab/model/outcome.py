@@ -91,7 +91,7 @@ class CaseRow:
     def lost_to(self) -> str | None:
         if self.miss_category is Miss.SELECTOR_MISMATCH:
             return self.selected
-        return None if self.hit(1) or self.plan_hit is not None and self.retrieved else self.winner
+        return None if self.hit(1) or (self.plan_hit is not None and self.retrieved) else self.winner
 
     def hit(self, within: int) -> bool:
         return self.retrieved and self.expected_rank is not None and self.expected_rank <= within

@@ -1,8 +1,10 @@
 """What an engine and the selector say about one query."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from lab.model.signals import GRAPH_EXPANSION
 from lab.model.tool import Metadata
 
 
@@ -63,10 +65,22 @@ class Selection:
     llm_target: str | None = None
     overrode_llm: bool = False
     ambiguous: bool = False
-    margin: float | None = None  # rank 1's lead over rank 2, as a share of its score
+    margin: float | None = None  # rank 1's lead over its strongest rival, as a share of its score
     rank_signals: dict[str, float] = field(default_factory=dict)  # that lead, signal by signal, in score points
 
 
 def lead_by_signal(leader: dict[str, float], other: dict[str, float]) -> dict[str, float]:
     """The difference between two breakdowns."""
     return {signal: leader.get(signal, 0.0) - other.get(signal, 0.0) for signal in leader | other}
+
+
+def strongest_rival(others: Iterable[Candidate]) -> Candidate | None:
+    """By its own evidence: a producer that rank 1 drew towards itself is no rival for that."""
+
+    def direct(other: Candidate) -> Candidate:
+        lift = other.score_breakdown.get(GRAPH_EXPANSION.key)
+        if not lift:
+            return other
+        return Candidate(other.name, other.score - lift, other.score_breakdown | {GRAPH_EXPANSION.key: 0.0})
+
+    return max(map(direct, others), key=lambda other: other.score, default=None)

@@ -23,7 +23,9 @@ def events_table(execution: Execution) -> Table:
         (
             f"{number}. {event.label}",
             "✓ Held" if event.held else "✕ Failed",
-            " ".join(filter(None, [event.method, event.path, event.status and f"→ {event.status}", event.detail])),
+            " ".join(
+                filter(None, [event.method, event.path, f"→ {event.status}" if event.status else "", event.detail])
+            ),
             ", ".join(event.header_names),
         )
         for number, event in enumerate(execution.events, start=1)

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from lab.catalog.metadata import describe_tools
 from lab.model.profile import NO_PROFILE, Profile
-from lab.model.ranking import Candidate, Cut, Explanation
+from lab.model.ranking import Candidate, Cut, Explanation, strongest_rival
+from lab.model.suite import DEFAULT_TOP_K
 from lab.model.tool import Catalog, DescribedTool
 from lab.retrieval.engine import DEFAULT_ENGINE, Ranking, build_engine
 
@@ -19,7 +20,7 @@ class Retrieval:
     candidates: tuple[Candidate, ...]
     tokens: int
     cut: Cut  # what ended the list
-    runner_up: Candidate | None  # rank 2, candidate or not
+    runner_up: Candidate | None  # rank 1's strongest rival, candidate or not
     ranking: Ranking
     tools: dict[str, DescribedTool]
 
@@ -50,7 +51,7 @@ class Retriever:
         limits = self.profile.limits
         candidates: list[Candidate] = []
         tokens, cut = 0, Cut.TOP_K
-        best = ranking.top(max(top_k, 2))
+        best = ranking.top(max(top_k, DEFAULT_TOP_K))
         for candidate in best[:top_k]:
             size = self.tools[candidate.name].tool.tokens
             if limits.min_score is not None and candidate.score < limits.min_score:
@@ -61,4 +62,4 @@ class Retriever:
                 break
             candidates.append(candidate)
             tokens += size
-        return Retrieval(tuple(candidates), tokens, cut, best[1] if best[1:] else None, ranking, self.tools)
+        return Retrieval(tuple(candidates), tokens, cut, strongest_rival(best[1:]), ranking, self.tools)

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from lab.model.ranking import Candidate, Reason, Selection, lead_by_signal
+from lab.model.ranking import Candidate, Reason, Selection, lead_by_signal, strongest_rival
 from lab.model.signals import GRAPH_EXPANSION
 from lab.model.tool import Action, DescribedTool
 
-# Margins are rank 1's lead over rank 2 as a share of its score, so they mean the same for every engine.
+# Margins are rank 1's lead over its rival as a share of its score, so they mean the same for every engine.
 OVERRIDE_MARGIN = 0.2
 AMBIGUOUS_MARGIN = 0.03
 AGREEING_SIGNALS = 3
@@ -20,7 +20,7 @@ def select(
     llm_target: str | None,
     runner_up: Candidate | None = None,
 ) -> Selection:
-    """`runner_up` is rank 2 of the whole catalog: a limit that cuts it must not make a near-tie look like a lead."""
+    """`runner_up` is the rival in the whole catalog: a limit that cuts it must not make a near-tie look like a lead."""
     reasons = []
     if llm_target and all(candidate.name != llm_target for candidate in candidates):
         reasons.append(Reason.NOT_IN_CANDIDATES)
@@ -28,9 +28,9 @@ def select(
         return Selection(llm_target, (Reason.NO_CANDIDATES, *reasons), llm_target)
 
     first = candidates[0]
-    second = candidates[1] if len(candidates) > 1 else runner_up or Candidate("", 0.0, {})
+    second = strongest_rival([*candidates[1:], *filter(None, [runner_up])]) or Candidate("", 0.0, {})
     margin = (first.score - second.score) / abs(first.score) if first.score else 0.0
-    is_strong = _direct_margin(first, [second, *candidates[2:]]) >= OVERRIDE_MARGIN and _signals_agree(first)
+    is_strong = margin >= OVERRIDE_MARGIN and _signals_agree(first)
     selected = llm_target or first.name
     if not llm_target:
         reasons.append(Reason.STRONG_EVIDENCE if is_strong else Reason.RANK)
@@ -54,12 +54,6 @@ def select(
         margin=margin,
         rank_signals=lead_by_signal(first.score_breakdown, second.score_breakdown),
     )
-
-
-def _direct_margin(first: Candidate, others: Sequence[Candidate]) -> float:
-    """A producer that rank 1 drew towards itself is no rival, so what it gained that way is left out."""
-    rival = max(other.score - other.score_breakdown.get(GRAPH_EXPANSION.key, 0.0) for other in others)
-    return (first.score - rival) / abs(first.score) if first.score else 0.0
 
 
 def _signals_agree(candidate: Candidate) -> bool:

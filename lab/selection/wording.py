@@ -9,7 +9,7 @@ def describe_selection(selection: Selection) -> str:
     if selection.margin is None:
         outcome = f"the model's choice, {chosen}, stands" if chosen else "no tool was selected"
         return f"There were no candidates, so {outcome}."
-    lead = "ties with rank 2" if Reason.TIE in reasons else f"leads by {selection.margin:.0%} of its score"
+    lead = "ties with a rival" if Reason.TIE in reasons else f"leads by {selection.margin:.0%} of its score"
     if not chosen:
         return f"It took rank 1, {selected}, which {lead}{': too close to be sure' * selection.ambiguous}."
     outside = ", which is not a candidate" * (Reason.NOT_IN_CANDIDATES in reasons)

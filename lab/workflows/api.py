@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from lab.catalog.naming import ToolNames
 from lab.catalog.profiles import read_profile
@@ -27,9 +27,9 @@ from lab.workflows import comparing, history, signing
 from lab.workflows.gating import GateRequest, assess
 from lab.workflows.inspecting import CatalogReport, report_on_catalog
 from lab.workflows.planning import PlanResult, plan_query
-from lab.workflows.targets import choose_target
 from lab.workflows.running import Experiment, Progress, check_top_k, git_commit, run_experiment
 from lab.workflows.searching import SearchResult, try_query
+from lab.workflows.targets import choose_target
 
 Paths = PathLike | Sequence[PathLike]
 

@@ -17,8 +17,8 @@ from lab.workflows.baselines import pin_baseline
 from lab.workflows.bundled import ROOT
 from lab.workflows.gating import GateRequest, assess
 from lab.workflows.running import Experiment, Progress, run_experiment
-from lab.workflows.targets import DemoTarget
 from lab.workflows.signing import sign
+from lab.workflows.targets import DemoTarget
 
 _PROFILE_NAME = "demo"
 

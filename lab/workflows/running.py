@@ -13,7 +13,6 @@ from lab.evaluation.notices import profile_notices
 from lab.evaluation.runner import top_k_for
 from lab.evaluation.suite_runner import run_cases
 from lab.execution.target import Target
-from lab.workflows.targets import DemoTarget, executor_for
 from lab.masking import as_name
 from lab.model.hashing import content_hash
 from lab.model.profile import NO_PROFILE, Profile
@@ -26,6 +25,7 @@ from lab.store.database import Store
 from lab.store.inputs import encode
 from lab.store.runs import FinishedRun, add_run
 from lab.version import __version__
+from lab.workflows.targets import DemoTarget, executor_for
 
 Progress = Callable[[int, int], object]  # hears how many are done, and how many there are
 

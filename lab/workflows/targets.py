@@ -55,7 +55,10 @@ def executor_for(target: Target | DemoTarget | None, tools: Mapping[str, Tool]) 
     from lab.execution.executor import Executor  # here, so that a run without calls does not load httpx
 
     if isinstance(target, DemoTarget):
-        DEMO
+        from lab.demo.service import demo_service
+
+        with demo_service() as service, Executor(service.target, tools, service.environ) as executor:
+            yield executor
     else:
         with Executor(target, tools) as executor:
             yield executor

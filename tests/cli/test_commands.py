@@ -34,6 +34,20 @@ def test_search_gives_candidates_and_the_selector(toollab, shop, aliases):
     assert sum(first["score_breakdown"].values()) == first["score"]
 
 
+def test_plan_gives_ordered_steps_and_exits_0_with_an_unsatisfied_field(toollab, shop):
+    def plan(*arguments):
+        document = json.loads(toollab("plan", *arguments, "--catalog", shop, "--json").stdout)
+        return [step["tool"] for step in document["steps"]], [gap["field"] for gap in document["unsatisfied_fields"]]
+
+    assert plan("the invoice", "--target", "GET /billing/invoices/{id}") == (["searchInvoices", "getInvoice"], [])
+    assert plan("the invoice", "--target", "getInvoice", "--entity", "invoice_id=7") == (["getInvoice"], [])
+    assert plan("create an order") == (["createOrder"], ["sku"])
+    assert plan("the of") == ([], [])
+    assert (
+        "Did you mean 'getInvoice'" in toollab("plan", "x", "--catalog", shop, "--target", "getInvoce", status=2).stderr
+    )
+
+
 def test_no_candidates_is_a_result_said_plainly(toollab, shop):
     assert "No candidates" in toollab("search", "the of", "--catalog", shop).stdout
 
@@ -121,10 +135,12 @@ def test_help_loads_no_heavy_library():
 
 def test_the_examples_in_the_readme_and_the_manual_run(toollab, monkeypatch):
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    commands = [shlex.split(line) for line in re.findall(r"^toollab (?!serve)(.+)", readme, re.MULTILINE)]
+    commands = [
+        shlex.split(line, comments=True) for line in re.findall(r"^toollab (?!serve)(.+)", readme, re.MULTILINE)
+    ]
     for command in commands:
         toollab(*(ROOT / word if (ROOT / word).is_file() else word for word in command))
     monkeypatch.chdir(ROOT)
     (script,) = re.findall(r"```python\n(.*?)```", Path("docs/commands.md").read_text(encoding="utf-8"), re.DOTALL)
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
-    assert len(lab.list_runs()) == 4
+    assert len(lab.list_runs()) == 5

@@ -82,7 +82,10 @@ def test_values_come_from_the_query_and_defaults(query, target, expected):
 
 @pytest.mark.parametrize(
     ("query", "lookup"),
-    [("Ada Lovelace's parcel", {"q": "Ada Lovelace"}), ("parcel of ada@example.com", {"email": "ada@example.com"})],
+    [
+        ("Northgate Bakery's parcel", {"q": "Northgate Bakery"}),
+        ("parcel of bakery@example.com", {"email": "bakery@example.com"}),
+    ],
 )
 def test_a_chain_runs_over_several_hops_and_filters(query, lookup):
     assert [(step.tool, values(step)) for step in plan(query, "getParcel").steps] == [

@@ -29,10 +29,9 @@ def plan_graph(plan: Plan) -> str:
             lines.append(f'{node}v{position} [label={text}, fillcolor="#E6EBF1", fontcolor="#1B2430", penwidth=0]')
             lines.append(f"{node}v{position} -> {node} [label={_quoted(binding.field)}]")
         for binding in step.bindings:
-            if binding.producer in nodes:
-                lines.append(
-                    f"{nodes[binding.producer]} -> {node} [label={_quoted(f'{binding.path} → {binding.field}', 50)}, penwidth=1.6]"
-                )
+            if binding.producer:
+                carried = _quoted(f"{binding.path} → {binding.field}", 50)
+                lines.append(f"{nodes[binding.producer]} -> {node} [label={carried}, penwidth=1.6]")
     feeding = {binding.producer for step in plan.steps for binding in step.bindings}
     lines += [
         f'{nodes[tool]} -> {nodes[plan.tools[-1]]} [label="first", style=dotted]'

@@ -29,13 +29,18 @@ def stepper(back: str, case_id: str, neighbours: list[str]) -> None:
 
 def verdict(result: CaseResult) -> None:
     row, look_first = result.row, result.evidence.look_first
-    cause = (
-        row.cause or f"{result.evidence.expected.name if result.evidence.expected else ''} ranks {row.expected_rank}."
-    if not row.cause and row.plan_hit:
-        cause += " It was selected, and its plan is complete" + (" and ran as asserted." if row.executed else ".")
-    )
+    cause = row.cause or _why_it_passed(result)
     advice = [markup.tag("span", markup.tag("strong", "Look first: "), look_first)] if look_first else []
     markup.note(f"{OUTCOME_LABELS[row.outcome]}.", cause, *advice, colour=palette.OUTCOME_COLOURS[row.outcome])
+
+
+def _why_it_passed(result: CaseResult) -> str:
+    row = result.row
+    if row.plan_hit:
+        return f"{row.selected} was selected, and its plan is complete{' and ran as asserted' * bool(row.executed)}."
+    return (
+        f"{result.evidence.expected.name if result.evidence.expected else row.winner} is at rank {row.expected_rank}."
+    )
 
 
 def key_facts(result: CaseResult) -> dict[str, object]:

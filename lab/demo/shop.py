@@ -3,7 +3,7 @@
 import itertools
 from typing import Any
 
-from lab.execution.demo_records import Record, starting_records
+from lab.demo.records import Record, starting_records
 
 _PAGE_SIZE = 20
 _MODULES = {

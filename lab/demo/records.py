@@ -55,8 +55,8 @@ def starting_records() -> dict[str, list[Record]]:
         ),
         "customers": _table(
             "id name email loyaltyPoints marketingConsent",
-            ("2201", "Maya Okafor", "maya@example.com", 320, True),
-            ("2202", "Tomas Lindqvist", "tomas@example.com", 45, False),
+            ("2201", "Mill Cafe", "cafe@example.com", 320, True),
+            ("2202", "Northgate Bakery", "bakery@example.com", 45, False),
             ("2203", "Priya Raman", "priya@example.com", 0, True),
         ),
         "addresses": _table(

@@ -12,8 +12,8 @@ from http.server import BaseHTTPRequestHandler
 from typing import Any
 from urllib.parse import parse_qsl, unquote
 
+from lab.demo.shop import Shop, ShopError
 from lab.execution.credentials import DEFAULT_VARIABLES
-from lab.execution.demo_shop import Shop, ShopError
 from lab.execution.loopback import serve
 from lab.execution.target import Target
 from lab.model.tool import AuthKind
