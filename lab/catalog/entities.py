@@ -67,6 +67,11 @@ def collection_before(tool: Tool, field: Field) -> tuple[str, ...]:
     return () if "{" in before else nouns_of(before)
 
 
+def _has_a_parent(tool: Tool, field: Field) -> bool:
+    others = (other for other in tool.consumes if other.required and other is not field)
+    return any(other.location == "path" or nouns_of(other.name)[-1:] == ("id",) for other in others)
+
+
 class Entities:
     """The things that a catalog is about, by their singular names."""
 
@@ -108,7 +113,9 @@ class Entities:
             own = () if metadata.primary_resource == UNKNOWN else nouns_of(metadata.primary_resource)
             owner = nouns[:-1] or collection or (("user",) if nouns == ("username",) else own)
             # The name that a tool is given to write is the caller's to choose.
-            is_new = metadata.canonical_action is Action.CREATE and owner == own
+            # But "add a track to a playlist" takes the id of a track that exists.
+            is_member = attribute == "id" and len(nouns) > 1 and _has_a_parent(described.tool, field)
+            is_new = metadata.canonical_action is Action.CREATE and owner == own and not is_member
             is_written = attribute != "id" and not metadata.canonical_action.reads and len(nouns) == 1
             if not owner or (field.location != "path" and (is_new or is_written)):
                 return None

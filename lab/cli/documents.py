@@ -23,7 +23,13 @@ def catalog(report: CatalogReport) -> Document:
 def search(result: SearchResult) -> Document:
     return {
         "candidates": [
-            {"name": c.name, "score": c.score, "score_breakdown": c.score_breakdown, "matched": c.matched}
+            {
+                "name": c.name,
+                "score": c.score,
+                "score_breakdown": c.score_breakdown,
+                "brought_by": c.brought_by,
+                "matched": c.matched,
+            }
             for c in result.candidates
         ],
         "target_selector": asdict(result.selection),

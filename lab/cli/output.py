@@ -72,13 +72,15 @@ def progress(label: str) -> Iterator[Callable[[int, int], None]]:
 @contextmanager
 def progress_of_run() -> Iterator[Callable[[int, int], None]]:
     """After the last case Ctrl-C is ignored, so that the user always knows whether the run was stored."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a cancelled CI job must clean up as Ctrl-C does
     try:
         with progress("Running cases") as show_progress:
 
             def on_progress(done: int, total: int) -> None:
                 show_progress(done, total)
                 if done == total:
-                    signal.signal(signal.SIGINT, signal.SIG_IGN)
+                    for stop in (signal.SIGINT, signal.SIGTERM):
+                        signal.signal(stop, signal.SIG_IGN)
 
             yield on_progress
     except KeyboardInterrupt:

@@ -167,7 +167,12 @@ def _summary(stored: Run) -> list[RenderableType]:
 def _candidates(ranked: Sequence[tuple[int | None, Candidate | Explanation]]) -> Table:
     signals = list(dict.fromkeys(s for _, tool in ranked for s, value in tool.score_breakdown.items() if value))
     rows = (
-        (rank or "–", tool.name, f"{tool.score:.3f}", *(f"{tool.score_breakdown.get(s, 0):.3f}" for s in signals))
+        (
+            rank or "–",
+            f"{tool.name}\n  {tool.brought_by}".rstrip(),
+            f"{tool.score:.3f}",
+            *(f"{tool.score_breakdown.get(s, 0):.3f}" for s in signals),
+        )
         for rank, tool in ranked
     )
     return table((">#", "Tool", ">Score", *(f">{signal_label(signal)}" for signal in signals)), rows)

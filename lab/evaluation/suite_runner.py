@@ -1,5 +1,6 @@
 """Runs all the cases of a suite."""
 
+import logging
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import TYPE_CHECKING
@@ -35,15 +36,30 @@ def run_cases(
     if executor:
         for writes, workers in ((False, executor.target.concurrency), (True, 1)):
             batch = [position for position in waiting if cases[position].allows_mutation is writes]
-            pool = ThreadPoolExecutor(workers)
-            try:
-                jobs = {pool.submit(_execute, results[position], executor): position for position in batch}
-                for job in as_completed(jobs):
-                    results[jobs[job]] = job.result()
-                    on_done()
-            finally:
-                pool.shutdown(cancel_futures=True)  # after an interruption, a write under way still gets its clean-up
+            for position, result in _execute_all({at: results[at] for at in batch}, executor, workers, on_done).items():
+                results[position] = result
     return results
+
+
+def _execute_all(
+    batch: dict[int, CaseResult], executor: "Executor", workers: int, on_done: Callable[[], object]
+) -> dict[int, CaseResult]:
+    pool = ThreadPoolExecutor(workers)
+    jobs = {position: pool.submit(_execute, result, executor) for position, result in batch.items()}
+    try:
+        for _ in as_completed(jobs.values()):
+            on_done()
+    except BaseException:
+        # A write under way still gets its clean-up. The run will not be stored, so what it leaves is said here.
+        pool.shutdown(cancel_futures=True)
+        for result in (job.result() for job in jobs.values() if not job.cancelled()):
+            if result.evidence.case.allows_mutation and result.row.missed:
+                logging.getLogger(__name__).warning(
+                    "The case %r may have left a change: %s", result.row.id, result.row.cause
+                )
+        raise
+    pool.shutdown()
+    return {position: job.result() for position, job in jobs.items()}
 
 
 def _execute(result: CaseResult, executor: "Executor") -> CaseResult:

@@ -9,7 +9,7 @@ from datetime import UTC
 from email.utils import parsedate_to_datetime
 
 from lab.execution.failures import ExecutionError
-from lab.execution.requests import READ_METHODS, Request
+from lab.execution.requests import Request
 from lab.execution.target import Target
 from lab.execution.transport import Reply, send
 from lab.model.execution import Event, EventKind, Failure
@@ -50,7 +50,9 @@ class Calls:
                 self.events[-1] = replace(self.events[-1], held=True)
                 request, kind, redirects = moved, EventKind.REDIRECT, redirects + 1
                 continue
-            wait = _asked_wait(reply) if tool.method in READ_METHODS and attempt < _MOST_ATTEMPTS else math.inf
+            wait = (
+                _asked_wait(reply) if not self._target.takes_as_write(tool) and attempt < _MOST_ATTEMPTS else math.inf
+            )
             if wait > min(_LONGEST_WAIT_SEC, deadline - time.monotonic()):
                 return reply
             time.sleep(wait)

@@ -1,15 +1,16 @@
 """Turns a case's clean-up into a step, before the write that it undoes is made."""
 
+from lab.catalog.entities import ATTRIBUTES, collection_before, field_key, nouns_of
 from lab.execution.failures import ExecutionError
 from lab.execution.requests import typed_values
 from lab.model.execution import Failure
 from lab.model.plan import Binding, Origin, Step
 from lab.model.suite import Cleanup
-from lab.model.tool import Tool
+from lab.model.tool import Field, Tool
 
 
-def cleanup_step(cleanup: Cleanup, tool: Tool | None, write: Step) -> Step:
-    """A required field that the clean-up leaves out takes the write's own value of that name."""
+def cleanup_step(cleanup: Cleanup, tool: Tool | None, write: Step, written_by: Tool) -> Step:
+    """A required field that the clean-up leaves out takes the write's own value for the same thing."""
     if tool is None or not tool.route:
         raise _unusable(f"{cleanup.tool} is no HTTP operation of the catalog")
     if unknown := sorted({*cleanup.values, *cleanup.from_response} - {field.name for field in tool.consumes}):
@@ -22,7 +23,7 @@ def cleanup_step(cleanup: Cleanup, tool: Tool | None, write: Step) -> Step:
             bindings.append(Binding(name, location, Origin.ENTITY, cleanup.values[name]))
         elif name in cleanup.from_response:
             bindings.append(Binding(name, location, Origin.STEP, None, write.tool, cleanup.from_response[name]))
-        elif field.required and (same := inherited.get(name)):
+        elif field.required and (same := inherited.get(name)) and _means_the_same(field, tool, written_by):
             bindings.append(Binding(name, location, same.origin, same.value, same.producer, same.path))
         elif field.required and field.default is not None:
             bindings.append(Binding(name, location, Origin.DEFAULT, field.default))
@@ -30,6 +31,16 @@ def cleanup_step(cleanup: Cleanup, tool: Tool | None, write: Step) -> Step:
             raise _unusable(f"nothing fills {name} of {tool.name}")
     typed_values(tool, {(b.location, b.field): b.value for b in bindings})  # a literal of the wrong type fails now
     return Step(tool.name, tuple(bindings))
+
+
+def _means_the_same(field: Field, tool: Tool, written_by: Tool) -> bool:
+    """The `id` of /tickets/{id}/notes is not that of /notes/{id}."""
+    if field_key(field.name) not in ATTRIBUTES:
+        return True
+    own = next(other for other in written_by.consumes if other.name == field.name)
+    created = nouns_of((written_by.path or "").rstrip("/").rpartition("/")[2])
+    collection = collection_before(tool, field)
+    return bool(collection) and collection == (collection_before(written_by, own) or created)
 
 
 def _unusable(reason: str) -> ExecutionError:

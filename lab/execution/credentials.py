@@ -3,12 +3,13 @@
 import base64
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from lab.catalog.entities import is_credential
 from lab.execution.failures import ExecutionError
 from lab.execution.target import Target
 from lab.model.execution import Failure
-from lab.model.tool import AuthKind, Scheme, Tool
+from lab.model.tool import AuthKind, Scheme, Security, Tool
 
 DEFAULT_VARIABLES = {
     AuthKind.BEARER: "TOOLLAB_BEARER_TOKEN",
@@ -34,6 +35,7 @@ class _Source:
 
 def find_credentials(tool: Tool, target: Target, environ: Mapping[str, str]) -> tuple[Credential, ...]:
     """Those of the best alternative that is ready. A tool that asks for none gets none."""
+    tool = replace(tool, security=tool.security or _implied_security(tool))
     ready = []
     for option in tool.security:
         found = [_find(scheme, _sources(scheme, option, target), environ) for scheme in option]
@@ -42,6 +44,13 @@ def find_credentials(tool: Tool, target: Target, environ: Mapping[str, str]) -> 
     if tool.security and not ready:
         raise _not_ready(tool, target)
     return min(ready, key=_preference, default=())
+
+
+def _implied_security(tool: Tool) -> Security:
+    """A spec without schemes may declare its key as a required parameter, which no plan fills."""
+    keys = (f for f in tool.consumes if f.required and f.location in ("header", "query", "cookie") and is_credential(f))
+    schemes = tuple(Scheme(key.name, AuthKind.API_KEY, key.location, key.name) for key in keys)
+    return (schemes,) if schemes else ()
 
 
 def _preference(option: tuple[Credential, ...]) -> tuple[bool, bool, bool]:

@@ -10,12 +10,14 @@ import httpx
 
 from lab.execution.calls import Calls
 from lab.execution.plan_run import PlanRun
-from lab.execution.requests import READ_METHODS
 from lab.execution.target import Target
 from lab.model.execution import Execution
 from lab.model.plan import Origin, Plan
 from lab.model.suite import Case
-from lab.model.tool import Shape, Tool
+from lab.model.tool import Field, Shape, Tool
+from lab.text import split_words
+
+_NO_IDENTITY = frozenset("limit offset page size cursor sort direction fields expand status state type".split())
 
 
 class Executor:
@@ -53,14 +55,14 @@ class Executor:
         for name in plan.tools:
             if name not in self._tools or not self._tools[name].route:
                 return f"{name} has no HTTP route to call."
-        write = next((self._tools[name] for name in plan.tools if self._tools[name].method not in READ_METHODS), None)
+        write = next((self._tools[name] for name in plan.tools if self.target.takes_as_write(self._tools[name])), None)
         lacking = []
         if not case.allows_mutation:
             lacking.append("the case's consent (mutation_safety: mutation_allowed)")
         if not self.target.allow_mutations:
             lacking.append("the operator's consent (--allow-mutations, or the target's allow_mutations)")
         if write and lacking:
-            return f"{write.name} is a {write.method}, which needs {' and '.join(lacking)}."
+            return f"{write.name} ({write.method}) may change data, which needs {' and '.join(lacking)}."
         if write and (listing := self._unnarrowed_list(plan, case)):
             return (
                 f"{write.name} would change whichever record {listing} lists first. "
@@ -71,7 +73,13 @@ class Executor:
     def _unnarrowed_list(self, plan: Plan, case: Case) -> str | None:
         feeding = {binding.producer for step in plan.steps for binding in step.bindings} - set(case.expected_producers)
         for step in plan.steps:
-            is_narrowed = any(binding.origin is not Origin.DEFAULT for binding in step.bindings)
+            given = {binding.field for binding in step.bindings if binding.origin is not Origin.DEFAULT}
+            is_narrowed = any(field.name in given and _identifies(field) for field in self._tools[step.tool].consumes)
             if step.tool in feeding and self._tools[step.tool].response_shape is not Shape.SINGLE and not is_narrowed:
                 return step.tool
         return None
+
+
+def _identifies(field: Field) -> bool:
+    """A status, a flag, a page or an order of sorting says nothing about which record is meant."""
+    return not field.choices and field.type != "boolean" and _NO_IDENTITY.isdisjoint(split_words(field.name))

@@ -9,7 +9,7 @@ from lab.execution.cleanup import cleanup_step
 from lab.execution.credentials import Credential, find_credentials
 from lab.execution.failures import ExecutionError, status_error
 from lab.execution.json_paths import ABSENT, output_at
-from lab.execution.requests import READ_METHODS, build_request
+from lab.execution.requests import build_request
 from lab.execution.target import Target
 from lab.execution.transport import Reply
 from lab.model.execution import EventKind, Execution, Failure
@@ -29,11 +29,13 @@ class PlanRun:
         self._first_replies: dict[str, Reply] = {}
 
     def run(self, plan: Plan, case: Case) -> Execution:
-        write = next((step for step in reversed(plan.steps) if self._tools[step.tool].method not in READ_METHODS), None)
+        write = next(
+            (step for step in reversed(plan.steps) if self._target.takes_as_write(self._tools[step.tool])), None
+        )
         cleanup, error = None, None
         try:
             if write and case.cleanup:
-                cleanup = cleanup_step(case.cleanup, self._tools.get(case.cleanup.tool), write)
+                cleanup = cleanup_step(case.cleanup, self._tools.get(case.cleanup.tool), write, self._tools[write.tool])
             for step in (*plan.steps, *([cleanup] if cleanup else [])):
                 self._check_auth(self._tools[step.tool])
             for step in plan.steps[:-1]:

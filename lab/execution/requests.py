@@ -13,12 +13,11 @@ from lab.execution.credentials import Credential
 from lab.execution.failures import invalid_request
 from lab.execution.paths import is_below
 from lab.execution.styles import escape, header_text, pairs, path_text
-from lab.execution.target import Target
+from lab.execution.target import READ_METHODS, Target
 from lab.execution.values import coerce
 from lab.model.tool import Field, Tool
 from lab.version import __version__
 
-READ_METHODS = ("GET", "HEAD", "OPTIONS")
 _HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _PATH_SIGNS = "/%:@!$&'()*+,;="
@@ -42,8 +41,8 @@ class Request:
     query_credentials: tuple[str, ...]  # as `name=value`
 
     def redirected(self, status: int, location: str) -> "Request | None":
-        """None unless it stays on the target. A write is never sent again: only its "see other" is followed."""
-        if not location or status not in ((301, 302, 303, 307, 308) if self.method in READ_METHODS else (303,)):
+        """None unless it stays on the target. A write is never sent again: its 302 or 303 is followed by a GET."""
+        if not location or status not in ((301, 302, 303, 307, 308) if self.method in READ_METHODS else (302, 303)):
             return None
         try:
             url = self.url.join(location)
@@ -56,7 +55,7 @@ class Request:
             return None
         kept = [pair for pair in query.split("&") if pair not in self.query_credentials]
         moved = replace(self, url=_at(self.url, path, [*kept, *self.query_credentials]))
-        if status != 303 or self.method == "HEAD":
+        if self.method in READ_METHODS:
             return moved
         headers = {name: value for name, value in self.headers.items() if name != "content-type"}
         return replace(moved, method="GET", headers=headers, body=b"")

@@ -8,12 +8,16 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from lab.catalog.verbs import VERB_ACTIONS
 from lab.errors import LabError
 from lab.execution.paths import climbs
 from lab.files.source import PathLike, SourceFile
 from lab.files.toml_reader import parse_toml
 from lab.files.validation import explain_invalid
+from lab.model.tool import Action, Tool
+from lab.text import split_words
 
+READ_METHODS = ("GET", "HEAD", "OPTIONS")
 CONFIG_FILE = "toollab.toml"
 _VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]*")
 _EXAMPLE = "Write it like http://127.0.0.1:8080 or https://staging.example.com/api."
@@ -29,6 +33,12 @@ class Target:
     concurrency: int = 4  # cases at a time
     use_spec_path: bool = True  # whether a base URL without a path takes the spec's
     credentials: Mapping[str, str] = field(default_factory=dict, hash=False)  # a scheme's name or kind: its variable
+    read_only_tools: tuple[str, ...] = ()  # the operator's word that these change nothing, such as a search by POST
+
+    def takes_as_write(self, tool: Tool) -> bool:
+        """By its method, or by its name for a GET that deletes. Not by a profile, which a browser can edit."""
+        says_delete = any(VERB_ACTIONS.get(word) is Action.DELETE for word in split_words(tool.name)[:1])
+        return tool.name not in self.read_only_tools and (tool.method not in READ_METHODS or says_delete)
 
     @classmethod
     def from_url(cls, url: str, *, name: str = "", allow_mutations: bool = False, where: str = "") -> "Target":
@@ -58,6 +68,7 @@ class _WrittenTarget(BaseModel):
     max_response_bytes: Annotated[int, Field(gt=0, le=2**31)] | None = None
     concurrency: Annotated[int, Field(ge=1, le=64)] | None = None
     use_spec_path: bool | None = None
+    read_only_tools: Annotated[tuple[str, ...], Field(strict=False)] = ()
     credentials: Any = None  # checked apart, so that no error repeats a secret that was pasted here
 
 

@@ -41,6 +41,7 @@ class UnsatisfiedField:
 class Plan:
     steps: tuple[Step, ...] = ()  # in the order of execution, the target last
     unsatisfied_fields: tuple[UnsatisfiedField, ...] = ()
+    unused_entities: tuple[str, ...] = ()
 
     @property
     def tools(self) -> list[str]:

@@ -13,6 +13,7 @@ class Candidate:
     name: str
     score: float
     score_breakdown: dict[str, float]
+    brought_by: str = ""  # which candidate and field its `graph_expansion` comes from
 
 
 class Cut(StrEnum):
@@ -35,6 +36,10 @@ class Explanation:
     matched: dict[str, tuple[str, ...]]
     metadata: Metadata
     cut: Cut | None = None
+
+    @property
+    def brought_by(self) -> str:
+        return "".join(self.matched.get(GRAPH_EXPANSION.key, ()))
 
 
 @dataclass(frozen=True, slots=True)

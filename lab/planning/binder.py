@@ -1,7 +1,7 @@
 """Fills a tool's inputs without calling anything: from provided entities, the query and defaults."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
@@ -17,6 +17,7 @@ from lab.retrieval.lexical.aliases import phrase_stems
 from lab.text import stem, terms
 
 _PERIODS = {"today": "day", "daily": "day", "weekly": "week", "monthly": "month", "yearly": "year", "annual": "year"}
+_NEGATED = re.compile(r"(?i)(?:\b(?:not|non|never|except|excluding|other than)|n['’]t)[ -](?:(?:yet|been) )*(\w+)")
 _ENTITY_WORTH = 3.0
 _CHOICE_WORTH = 0.3
 
@@ -47,11 +48,12 @@ class Binder:
             if value.kind is not Kind.CODE:
                 plain = f"{plain[: value.start]} {plain[value.end :]}"
         self.terms = vocabulary.query_terms(plain)
+        negated = {term for match in _NEGATED.finditer(plain) for term in terms(match[1])}
         self._choice_terms = {
             *phrase_stems(plain),
             *self.terms,
             *(p for w, p in _PERIODS.items() if stem(w) in self.terms),
-        }
+        } - negated
 
     def bind(self, name: str) -> Bound:
         is_target = name == self._target
@@ -91,6 +93,10 @@ class Binder:
     def has_values_beyond(self, bound: Bound) -> bool:
         given = [*(value.text for value in self._values), *(f"entity {key}" for key, _ in self._entities.values())]
         return any(text not in bound.used for text in given)
+
+    def unused_entities(self, bounds: Iterable[Bound]) -> tuple[str, ...]:
+        used = {text for bound in bounds for text in bound.used}
+        return tuple(key for key, _ in self._entities.values() if f"entity {key}" not in used)
 
     def _provided(
         self, tool: DescribedTool, field: Field, slot: Slot | None, is_target: bool

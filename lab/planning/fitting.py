@@ -23,6 +23,7 @@ _PERIOD_ENDS = (frozenset({"from", "since", "after", "start", "between"}), froze
 _TEXTS = (Kind.QUOTED, Kind.NAME)
 _PLAIN_NOUNS = frozenset({"request", "record", "entry", "item"})
 _FORMLESS = (*_TEXTS, Kind.CODE, Kind.ORDINAL)
+_UNITS = frozenset("second minute hour day week month year time".split())
 _ARTICLES = ("the", "a", "an")
 _FILE = re.compile(r"\.[a-z]{1,4}$")
 _WORD = r"(\w(?:[\w.-]*\w)?)"
@@ -57,7 +58,8 @@ class Fitter:
             if fit := fit or self._by_label(tool, field, slot, value):
                 yield fit
             elif value.kind in _TEXTS and takes_search_text(tool, field):
-                yield Fit(field, value.text, self._search_worth(tool, value), "a name in the query, to search for")
+                if worth := self._search_worth(tool, value):
+                    yield Fit(field, value.text, worth, "a name in the query, to search for")
             elif value.kind is Kind.EMAIL and takes_search_text(tool, field) and _subject(tool) in AGENTS:
                 yield Fit(field, value.text, _LIKELY, "an address in the query, to search for")
             elif value.kind is Kind.QUOTED and field.required and not (slot and slot.entity):
@@ -100,7 +102,8 @@ class Fitter:
             is_meant = slot and slot.attribute == "number" and self._entity(value.after[:1]) == slot.entity != ""
             return Fit(field, value.text, _LIKELY, "a position in the query") if is_meant else None
         if slot and slot.entity:
-            takes_it = value.kind is Kind.CODE or (slot.attribute not in ("id", "number") and value.kind in _TEXTS)
+            is_code = value.kind is Kind.CODE and _UNITS.isdisjoint(value.after[:1])  # not "the ticket 3 days old"
+            takes_it = is_code or (slot.attribute not in ("id", "number") and value.kind in _TEXTS)
             labelled = self._entity(value.before) or (self._entity(value.after[:1]) if value.kind in _TEXTS else "")
             if takes_it and labelled == slot.entity:
                 return Fit(field, value.text, _SURE, f"the query gives it for the {slot.entity.replace('_', ' ')}")
@@ -125,6 +128,8 @@ class Fitter:
         before = tuple(noun for noun in value.before if noun not in _ARTICLES)
         # The noun may have a second word, as in "the gift card X" for a resource called `gift`.
         two_words = before[:-1] if before and before[-1] not in STOP_WORDS else ()
+        if self._entity(before) not in ("", subject) and self._entity(nouns_of(subject)):
+            return 0  # "the track X" is no artist
         if label := self._entity(before) or self._entity(value.after[:1]) or self._entity(two_words):
             return _SURE if label == subject else _DOUBTFUL
         if before[-1:] in (("by",), ("with",)) or value.after[:1] == ("s",):

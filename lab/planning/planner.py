@@ -28,7 +28,7 @@ class Planner:
         search = ChainSearch(self._graph, self._vocabulary, binder, target)
         chain = self._with_required_steps(search.chain_to(target), search)
         gaps = (UnsatisfiedField(name, f.name, f.location, self._reason(name, f, search)) for name, f in chain.unfilled)
-        return Plan(self._in_order(chain, target), tuple(gaps))
+        return Plan(self._in_order(chain, target), tuple(gaps), binder.unused_entities(map(search.bound, chain.steps)))
 
     def _with_required_steps(self, chain: Chain, search: ChainSearch) -> Chain:
         pending = list(chain.steps)

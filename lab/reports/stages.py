@@ -1,6 +1,6 @@
 """A plan and its execution as tables, for the command line and the dashboard."""
 
-from lab.model.execution import Execution
+from lab.model.execution import Event, EventKind, Execution
 from lab.model.plan import Binding, Origin, Plan
 from lab.reports.content import Table
 
@@ -15,6 +15,7 @@ def bindings_table(plan: Plan) -> Table:
             if g.tool == step.tool
         ]
         rows += [(f"{number}. {step.tool}", *cells) for cells in own or [("–", "It needs no input", "")]]
+    rows += [("–", key, "Not used", "No input fits this entity. Check its name.") for key in plan.unused_entities]
     return Table(("Step", "Input", "Comes from", "Why"), rows)
 
 
@@ -23,14 +24,18 @@ def events_table(execution: Execution) -> Table:
         (
             f"{number}. {event.label}",
             "✓ Held" if event.held else "✕ Failed",
-            " ".join(
-                filter(None, [event.method, event.path, f"→ {event.status}" if event.status else "", event.detail])
-            ),
+            _what(event),
             ", ".join(event.header_names),
         )
         for number, event in enumerate(execution.events, start=1)
     ]
     return Table(("Event", "Result", "What", "Headers sent"), rows)
+
+
+def _what(event: Event) -> str:
+    if event.kind in (EventKind.AUTH_CHECK, EventKind.ASSERTION):
+        return event.detail
+    return f"{event.method} {event.path} → {', '.join(map(str, filter(None, [event.status, event.detail])))}"
 
 
 def _source(binding: Binding) -> str:

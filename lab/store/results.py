@@ -41,6 +41,7 @@ def as_tables(results: Sequence[CaseResult]) -> dict[str, Any]:
         "rank": [rank for _, rank, _ in ranked],
         "name": [candidate.name for _, _, candidate in ranked],
         "score": [candidate.score for _, _, candidate in ranked],
+        "brought_by": [candidate.brought_by for _, _, candidate in ranked],
         "signals": [list(candidate.score_breakdown) for _, _, candidate in ranked],
         "contributions": [list(candidate.score_breakdown.values()) for _, _, candidate in ranked],
     }
@@ -77,12 +78,12 @@ def case_results(db: Connection, run_id: str, case_id: str | None = None) -> lis
     if not rows:
         return []
     candidates = defaultdict(list)
-    for position, name, score, signals, contributions in db.execute(
-        f"""SELECT position, name, score, signals, contributions FROM candidates
+    for position, name, score, signals, contributions, brought_by in db.execute(
+        f"""SELECT position, name, score, signals, contributions, brought_by FROM candidates
             WHERE {_OF_RUN} AND position BETWEEN $first AND $last ORDER BY position, rank""",
         {"run": run_id, "first": rows[0][0], "last": rows[-1][0]},
     ).fetchall():
-        candidates[position].append(Candidate(name, score, dict(zip(signals, contributions, strict=True))))
+        candidates[position].append(Candidate(name, score, dict(zip(signals, contributions, strict=True)), brought_by))
     return [
         CaseResult(_case_row(row), _EVIDENCE.validate_json(evidence), tuple(candidates[position]))
         for position, evidence, *row in rows

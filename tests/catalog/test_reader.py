@@ -33,7 +33,7 @@ def names_by_route(routes):
 
 def test_the_demo_catalog_is_read_whole_and_without_warnings():
     catalog = read_catalog([SourceFile.open(COMMERCE)])
-    assert (len(catalog.tools), catalog.warnings) == (COMMERCE.read_text().count("operationId:"), ())
+    assert (len(catalog.tools), catalog.warnings) == (COMMERCE.read_text().count("  operationId:"), ())
 
 
 def test_operations_without_an_id_are_named_by_route_with_a_warning():

@@ -28,7 +28,8 @@ def test_overview_to_comparison_to_breakdown_shows_the_stores_figures(page, demo
     compared = lab.compare_runs(before.run_id, after.run_id, store=demo_store.path).comparisons[0]
     expect(page.get_by_text("Comparable.", exact=True)).to_be_visible()
     expect(page.get_by_text(f"{len(compared.fixed)} fixed, {len(compared.broken)} broken")).to_be_visible()
-    expect(page.get_by_role("row", name="Top-1")).to_contain_text(re.compile(f"{top1[-3]:.1%}.*{top1[-2]:.1%}"))
+    expect(page.get_by_role("row", name="Top-1").first).to_contain_text("Worse")
+    expect(page.get_by_role("row", name="Top-1").last).to_contain_text(re.compile(f"{top1[-3]:.1%}.*{top1[-2]:.1%}"))
     assert [row["Case"] for row in download_table(page, "changed-cases")] == compared.broken + compared.fixed
 
     click_row(page, 0)

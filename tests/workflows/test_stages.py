@@ -2,6 +2,8 @@
 
 import json
 import logging
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -9,7 +11,7 @@ import pytest
 import lab
 from lab.model.outcome import Miss
 from lab.workflows import history
-from tests.builders import shop_spec
+from tests.builders import STRING, object_of, openapi, operation, shop_spec
 from tests.execution.services import respond
 
 SECRET = "s3cr3t-planted-value"
@@ -86,6 +88,80 @@ def test_a_write_to_whichever_record_comes_first_runs_only_if_the_case_expects_t
     report = run(vague, vague | {"expected_producers": ["searchOrders"]}, base_url=service.url, allow_mutations=True)
     assert outcomes(report) == ["skipped", "passed"]
     assert service.routes == ["GET /sales/orders", "POST /sales/orders/9/cancel"]
+
+
+def desk():
+    status = {"name": "status", "in": "query", "schema": {"type": "string", "enum": ["open", "closed"]}}
+    key = {"name": "X-Api-Key", "in": "header", "required": True}
+    listed = {"type": "array", "items": object_of(id=STRING)}
+    return openapi(
+        {
+            "GET /tickets": operation("listTickets", parameters=[status], returns=listed),
+            "DELETE /tickets/{id}": operation("deleteTicket"),
+            "GET /tickets/{id}/purge": operation("purgeTicket"),
+            "POST /tickets/{id}/notes": operation("createNote"),
+            "DELETE /notes/{id}": operation("deleteNote"),
+            "POST /agents/search": operation("searchAgents", parameters=[key]),
+        }
+    )
+
+
+@pytest.mark.parametrize(
+    ("query", "target", "more", "words"),
+    [
+        ("create a note on ticket 42", "createNote", CONSENT | {"cleanup": {"tool": "deleteNote"}}, "nothing fills id"),
+        ("delete a closed ticket", "deleteTicket", CONSENT, "whichever record"),
+        ("delete the ticket 3 days old", "deleteTicket", CONSENT, "whichever record"),
+        ("purge ticket 42", "purgeTicket", {}, "the case's consent"),
+    ],
+)
+def test_a_write_that_could_hit_the_wrong_record_is_not_made(run, start, write, query, target, more, words):
+    service = start()
+    case = {"query": query, "expected_target": target, "mode": "execute"} | more
+    report = run(case, catalog=write("desk.json", desk()), base_url=service.url, allow_mutations=True)
+    assert words in report.cases[0].row.cause
+    assert service.routes == []
+
+
+def test_the_operator_can_call_a_post_a_read_and_a_key_parameter_is_filled(run, start, write, monkeypatch):
+    service = start()
+    config = f'[targets.t]\nbase_url = "{service.url}"\nread_only_tools = ["searchAgents"]'
+    monkeypatch.setenv("TOOLLAB_CONFIG", str(write("toollab.toml", config)))
+    monkeypatch.setenv("TOOLLAB_API_KEY", "k")
+    case = {"query": "search agents", "expected_target": "searchAgents", "mode": "execute"}
+    assert outcomes(run(case, catalog=write("desk.json", desk()), target="t")) == ["passed"]
+    assert service.received[0].headers["X-Api-Key"] == "k"
+
+
+def test_a_negated_choice_is_not_bound_and_a_mistyped_entity_is_named(write):
+    spec = write("desk.json", desk())
+    plan = lab.plan("tickets that are not closed", spec, target="listTickets", entities={"stauts": "open"}).plan
+    assert (plan.steps[0].bindings, plan.unused_entities) == ((), ("stauts",))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGTERM")
+def test_a_terminated_run_still_cleans_up_and_says_what_it_left(start, write, shop):
+    def terminate_then_answer(handler):
+        process.terminate()
+        respond(handler, 200)
+
+    service = start(terminate_then_answer, (500, {}))
+    suite = write("s.jsonl", [WRITE | CONSENT | {"id": "left", "cleanup": {"tool": "deleteOrder"}}])
+    command = [
+        sys.executable,
+        "-m",
+        "lab",
+        "run",
+        suite,
+        "--catalog",
+        shop,
+        "--base-url",
+        service.url,
+        "--allow-mutations",
+    ]
+    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+    assert "'left' may have left a change" in process.communicate(timeout=60)[1]
+    assert (process.returncode, service.routes[-1], lab.list_runs()) == (130, "DELETE /sales/orders/7", [])
 
 
 def test_a_cases_own_time_out_is_an_error(run, start):

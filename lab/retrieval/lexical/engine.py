@@ -52,7 +52,8 @@ class LexicalRanking:
 
     def _candidate(self, position: int) -> Candidate:
         breakdown = dict(zip(_ROWS, self._contributions[:, position].tolist(), strict=True))
-        return Candidate(self._index.tools[position].name, float(self._totals[position]), breakdown)
+        reason = self._lifts[position].reason if breakdown[GRAPH_EXPANSION.key] else ""
+        return Candidate(self._index.tools[position].name, float(self._totals[position]), breakdown, reason)
 
 
 class LexicalEngine:

@@ -75,7 +75,8 @@ CREATE TABLE candidates (
     name VARCHAR NOT NULL,
     score DOUBLE NOT NULL,
     signals VARCHAR[] NOT NULL,
-    contributions DOUBLE[] NOT NULL
+    contributions DOUBLE[] NOT NULL,
+    brought_by VARCHAR NOT NULL
 );
 
 CREATE TABLE baselines (

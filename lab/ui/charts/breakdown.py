@@ -17,6 +17,7 @@ class Bar:
     score: float
     breakdown: dict[str, float]
     remark: str = ""
+    brought_by: str = ""
 
 
 def extent(bars: Sequence[Bar]) -> tuple[float, float]:

@@ -13,10 +13,11 @@ _MOST_VALUES = 6
 def plan_graph(plan: Plan) -> str:
     """In Graphviz's language. Nodes are numbered, so users' text appears only inside quoted labels."""
     nodes = {tool: f"step{number}" for number, tool in enumerate(plan.tools, start=1)}
+    grey = palette.NEUTRAL
     lines = [
         'digraph { rankdir=LR; bgcolor="transparent"; nodesep=0.2; ranksep=0.35',
         'node [shape=box, style="rounded,filled", fontname="Helvetica", fontsize=11, margin="0.14,0.07", height=0.3]',
-        f'edge [fontname="Helvetica", fontsize=10, color="{palette.NEUTRAL}", fontcolor="#7A8490", arrowsize=0.7]',
+        f'edge [fontname="Helvetica", fontsize=10, color="{grey}", fontcolor="{grey}", arrowsize=0.7]',
     ]
     for number, step in enumerate(plan.steps, start=1):
         node, fill = nodes[step.tool], palette.BLUE if number == len(plan.steps) else "#59616B"

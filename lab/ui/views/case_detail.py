@@ -8,7 +8,7 @@ import streamlit as st
 from lab.model.outcome import CaseResult
 from lab.model.ranking import Explanation, QueryReading, Selection, lead_by_signal
 from lab.model.run import Run
-from lab.model.signals import signal_label
+from lab.model.signals import GRAPH_EXPANSION, signal_label
 from lab.model.tool import UNKNOWN
 from lab.selection.wording import describe_selection
 from lab.ui import markup, tables
@@ -65,6 +65,8 @@ def candidates_card(shown: Sequence[Bar], everything: Sequence[Bar]) -> None:
         tables.download("candidates", ("Rank", "Tool", "Score", *map(signal_label, signals)), rows)
     with card:
         evidence.candidates_chart(shown, "candidates")
+        if lifted := [markup.muted(f"{bar.name} {bar.brought_by}") for bar in shown if bar.brought_by]:
+            markup.show(markup.tag("div", markup.signal(GRAPH_EXPANSION.key), *lifted))
 
 
 def selector_card(selection: Selection) -> None:

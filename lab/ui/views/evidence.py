@@ -67,7 +67,14 @@ def bars(result: CaseResult, most: int = MOST_BARS) -> list[Bar]:
         return ", ".join(role for role, applies in roles.items() if applies)
 
     shown = [
-        Bar(rank, candidate.name, candidate.score, candidate.score_breakdown, remark(candidate.name))
+        Bar(
+            rank,
+            candidate.name,
+            candidate.score,
+            candidate.score_breakdown,
+            remark(candidate.name),
+            candidate.brought_by,
+        )
         for rank, candidate in enumerate(result.candidates[:most], start=1)
     ]
     if expected and all(bar.name != expected.name for bar in shown):

@@ -28,7 +28,8 @@ def show(bench: Bench, catalog: Catalog, described: DescribedTool) -> None:
     )
     with st.grid(2, min_column_width=420):
         _contract(tool)
-        _flows(bench, tool)
+    _flows(bench, tool)
+    with st.grid(2, min_column_width=420):
         with st.card(
             "Description", caption="Saving makes a new version of the catalog. Its source file is not changed."
         ):

@@ -27,7 +27,10 @@ def show(bench: Bench) -> None:
         return
     retriever = bench.retriever(bench.catalog)
     result = try_query(retriever, query, st.session_state.get("top-k") or DEFAULT_TOP_K)
-    bars = [Bar(tool.rank, tool.name, tool.score, tool.score_breakdown) for tool in result.candidates]
+    bars = [
+        Bar(tool.rank, tool.name, tool.score, tool.score_breakdown, brought_by=tool.brought_by)
+        for tool in result.candidates
+    ]
     with st.grid(2, min_column_width=420):
         if bars:
             case_detail.candidates_card(bars[:MOST_BARS], bars)
