@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
+from statistics import median
 from typing import Any
 
 import pandas as pd
@@ -15,6 +16,8 @@ from lab.ui import markup
 Rows = Sequence[Mapping[str, Any]]
 
 _ROW_HEIGHT = 33
+_WRAPPING_ROW_HEIGHT = 64  # Streamlit wraps text in rows over 4 rem
+_LONG_QUERY = 45
 
 
 def download(name: str, header: Sequence[object], rows: Iterable[Iterable[object]]) -> None:
@@ -44,11 +47,14 @@ def grid(name: str, rows: Rows, card: Any, *, columns: Mapping[str, Any], most_r
     """A sortable table in a card. `columns` are those on the screen; the download has all."""
     with card.header_extras:
         download(name, list(rows[0]), (row.values() for row in rows))
+    wraps = median(len(row.get("Query", "")) for row in rows) > _LONG_QUERY
+    row_height, most_rows = (_WRAPPING_ROW_HEIGHT, min(most_rows, 8)) if wraps else (_ROW_HEIGHT, most_rows)
     return card.dataframe(
         pd.DataFrame(rows, columns=list(columns)),
         hide_index=True,
         column_config={name: config for name, config in columns.items() if config},
-        height=(min(len(rows), most_rows) + 1) * _ROW_HEIGHT + 2,
+        height=min(len(rows), most_rows) * row_height + _ROW_HEIGHT + 2,
+        row_height=row_height,
         placeholder="–",
         **options,
     )

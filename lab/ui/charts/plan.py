@@ -14,8 +14,9 @@ def plan_graph(plan: Plan) -> str:
     """In Graphviz's language. Nodes are numbered, so users' text appears only inside quoted labels."""
     nodes = {tool: f"step{number}" for number, tool in enumerate(plan.tools, start=1)}
     grey = palette.NEUTRAL
+    direction = "LR" if len(plan.steps) < 3 else "TB"  # a longer row would shrink until it cannot be read
     lines = [
-        'digraph { rankdir=LR; bgcolor="transparent"; nodesep=0.2; ranksep=0.35',
+        f'digraph {{ rankdir={direction}; bgcolor="transparent"; nodesep=0.2; ranksep=0.35',
         'node [shape=box, style="rounded,filled", fontname="Helvetica", fontsize=11, margin="0.14,0.07", height=0.3]',
         f'edge [fontname="Helvetica", fontsize=10, color="{grey}", fontcolor="{grey}", arrowsize=0.7]',
     ]

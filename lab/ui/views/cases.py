@@ -49,7 +49,7 @@ def _stages(rows: list[CaseRow], wanted: str) -> None:
     counts = Counter(row.outcome for row in rows)
     misses = {outcome: counts[outcome] for outcome in OUTCOME_LABELS if counts[outcome] and outcome != Status.PASSED}
     with st.grid(2, min_column_width=420):
-        with st.card("Stages passed", caption="A case gets through a stage that its mode does not have"):
+        with st.card("Stages passed", caption="How many cases are left after each"):
             draw(outcomes.funnel(funnel(rows)), "funnel", "Cases that passed each stage")
         with st.card("Misses by category", caption="Click a bar to filter the table"):
             if not misses:
@@ -99,7 +99,7 @@ def _table(run: Run, rows: list[CaseRow], shown: list[CaseRow], wanted: str) -> 
 
 def _flips(store: Store, suite_runs: list[Run], run: Run) -> None:
     window, cases = history.flipping_cases(store, suite_runs, run)
-    note = f"Up to {history.FLIP_CASES} cases, with how often each flipped. Click a cell to open it."
+    note = f"Up to {history.FLIP_CASES} cases, with how often each flipped, those that miss now first. Click a cell to open it."
     with st.card("Cases that flip across runs", caption=note):
         if not cases:
             st.write("No case has flipped." if len(window) > 1 else "This suite has only one run so far.")

@@ -28,7 +28,7 @@ def show(baseline: Run, run: Run, case_id: str, neighbours: list[str]) -> None:
             moved = f": from {shift.before:.0%} to {shift.after:.0%} of the best score for {shift.tool}."
             moved += " The engines score on different scales, so each lane has its own."
         sentence = markup.tag("span", markup.signal(shift.signal), moved)
-        markup.note("The signal that moved most is", sentence, colour=palette.signal_colour(shift.signal))
+        markup.note("The signal that moved most is", sentence)
     else:
         markup.note("No signal moved", "for the expected tool or the winners.")
     axis = None if relative else extent([bar for result in results for bar in evidence.bars(result)])

@@ -15,9 +15,7 @@ def show() -> None:
     )
     demo, own = st.columns(2)
     with demo.card("Look around first", icon=":material/science:"):
-        st.write(
-            "A shop's API and two suites in its workers' words, really run from a plain baseline to a tuned profile."
-        )
+        st.write("A shop's API and suites in its workers' words, really run from a plain baseline to a tuned profile.")
         if st.button("Load the demo", type="primary"):
             bar = st.progress(0.0, "Running the demo")
             load_demo(current_store(), lambda done, total: bar.progress(done / total, f"Run {done} of {total} is done"))
