@@ -14,8 +14,11 @@ from lab.catalog.naming import ToolNames
 from lab.catalog.outputs import Output, read_outputs
 from lab.model.profile import NO_PROFILE, Edge, Profile
 from lab.model.tool import DescribedTool, Field, Shape
+from lab.text import split_words
 
-_SAFE_METHODS = (None, "GET", "HEAD", "OPTIONS", "POST")  # a search is often a POST
+_SAFE_METHODS = (None, "GET", "HEAD", "OPTIONS")
+# A search is often a POST. So are `checkIn` and `convertLead`, whose verbs only seem to read.
+_READING_POSTS = frozenset("search find query list get fetch read lookup filter count describe".split())
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +33,10 @@ class Flow:
 
 def only_reads(tool: DescribedTool) -> bool:
     """A tool of unknown action may write."""
-    return tool.metadata.canonical_action.reads and tool.tool.method in _SAFE_METHODS
+    words = split_words(f"{tool.name} {tool.tool.path}") if tool.tool.method == "POST" else ()
+    return tool.metadata.canonical_action.reads and (
+        tool.tool.method in _SAFE_METHODS or not _READING_POSTS.isdisjoint(words)
+    )
 
 
 class DataFlow:

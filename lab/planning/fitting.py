@@ -150,7 +150,7 @@ class Fitter:
         return self._entities.named_by(nouns[:-1]) if _PLAIN_NOUNS.intersection(nouns[-1:]) else ""
 
     def _find_plain_names(self, query: str) -> Iterator[tuple[str, str]]:
-        """The `web` of "pod web" or "the web pod": a word beside an entity that means nothing else."""
+        """The `north` of "team north" or "the north team": a word beside an entity that means nothing else."""
         pairs = [(match[1], match[3], bool(match[2])) for match in _NAMED.finditer(query)]
         pairs += [(match[2], match[1], False) for match in _NAMED_FIRST.finditer(query)]
         for noun, word, is_called in pairs:

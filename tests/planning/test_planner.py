@@ -158,3 +158,12 @@ def test_a_plan_ends_is_ordered_and_adds_no_write_unasked(contracts, query, data
         gaps = [gap.field for gap in found.unsatisfied_fields if gap.tool == step.tool]
         assert sorted([*values(step), *gaps]) == sorted(contracts[step.tool][0])
         assert step.tool.startswith(("list", "get")) or step.tool in (target, *(producer for producer, _ in edges))
+
+
+@pytest.mark.parametrize(("name", "is_added"), [("searchVisits", True), ("checkInVisit", False)])
+def test_a_post_is_added_only_if_it_plainly_reads(name, is_added):
+    routes = {
+        "POST /visits": operation(name, returns=object_of(visitId=STRING)),
+        "GET /visits/{visitId}": operation("getVisit"),
+    }
+    assert (name in Planner(retriever_of(openapi(routes))).plan("the visit", "getVisit").tools) is is_added

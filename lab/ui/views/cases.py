@@ -99,7 +99,7 @@ def _table(run: Run, rows: list[CaseRow], shown: list[CaseRow], wanted: str) -> 
 
 def _flips(store: Store, suite_runs: list[Run], run: Run) -> None:
     window, cases = history.flipping_cases(store, suite_runs, run)
-    note = f"Up to {history.FLIP_CASES} cases, with how often each flipped, those that miss now first. Click a cell to open it."
+    note = f"Up to {history.FLIP_CASES}, by their number of flips, current misses first. Click a cell to open it."
     with st.card("Cases that flip across runs", caption=note):
         if not cases:
             st.write("No case has flipped." if len(window) > 1 else "This suite has only one run so far.")
