@@ -46,6 +46,8 @@ def settle(page):
     for _ in range(2):
         page.wait_for_timeout(300)
         expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+        # Widgets are fetched on first use, and stand as skeletons until then.
+        expect(page.locator("[data-testid=stSkeleton], [data-stale=true]").locator("visible=true")).to_have_count(0)
     expect(page.get_by_test_id("stException")).to_have_count(0)
 
 
@@ -62,6 +64,7 @@ def press(page, name):
 def click_row(page, row, x=200, grid=0):
     """A data grid is a canvas, so it is clicked by position."""
     table, position = page.get_by_test_id("stDataFrame").nth(grid), {"x": x, "y": _GRID_ROW * (row + 1.5)}
+    expect(table.locator("canvas [role=row]").first).to_be_attached()
     table.hover(position=position)
     page.wait_for_timeout(200)
     table.click(position=position, delay=50)

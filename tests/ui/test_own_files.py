@@ -60,6 +60,7 @@ def test_an_unsaved_edit_outlives_a_change_of_tab_and_holds_back_the_run(page, u
     visit(page, f"{url}/inputs")
     click_row(page, 0)
     page.keyboard.press("Enter")
+    expect(page.locator("#portal textarea")).to_have_value("show order 7")
     page.locator("#portal textarea").fill("edited in place")
     page.keyboard.press("Enter")
     expect(page.get_by_role("button", name="Run the suite")).to_be_disabled()

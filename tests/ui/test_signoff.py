@@ -1,3 +1,4 @@
+import re
 import shutil
 from pathlib import Path
 
@@ -51,7 +52,7 @@ def test_gates_are_drafted_edited_and_downloaded(page, url, shop, cases):
     lab.run_suite(cases, shop)
     visit(page, f"{url}/signoff")
     editor = page.get_by_role("textbox", name="Gates and waivers")
-    assert "min = 0.64  # measured: 66.7%" in editor.input_value()
+    expect(editor).to_have_value(re.compile("min = 0.64  # measured: 66.7%"))
     editor.fill(editor.input_value().replace("min = 0.64", "min = 0.99", 1))
     editor.blur()
     settle(page)
