@@ -89,7 +89,7 @@ def test_beyond_loopback_a_write_is_refused(request, store, shop, cases, address
     request.addfinalizer(partial(config.set_option, "server.address", config.get_option("server.address")))
     config.set_option("server.address", address)
     app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=60).run()
-    app.selectbox(key="baseline").set_value(run.run_id).run()
+    app.selectbox(key=f"baseline-{run.suite.name}").set_value(run.run_id).run()
     assert not app.exception
     assert (history.suite_history(store).pinned == run) is may_write
 

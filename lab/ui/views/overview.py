@@ -62,7 +62,8 @@ def _toolbar(history: SuiteHistory) -> None:
             placeholder="None",
             help="Changes are shown against it. Without one, the last approved run or the run before stands in.",
             width=250,
-            **address.controlled("baseline", history.pinned and history.pinned.run_id, pin),
+            # A key for each suite, or a browser that lags behind a change of suite would re-pin the new one.
+            **address.controlled(f"baseline-{suite}", history.pinned and history.pinned.run_id, pin),
         )
 
 
