@@ -18,11 +18,13 @@ from lab.retrieval.lexical.signals import SCORERS, deleting_lead
 # Contributions are whole multiples of this, so they add up to the same score in any order.
 _GRAIN = 2.0**-24
 _FULLY_ON_TOPIC = 1.5  # about a good text match and most of the resource
-_ROWS = (*SCORERS, GRAPH_EXPANSION.key)
 
 
 class LexicalRanking:
-    def __init__(self, index: Index, query: Query, contributions: Scores, lifts: dict[int, Lift]) -> None:
+    def __init__(
+        self, index: Index, query: Query, signals: Sequence[str], contributions: Scores, lifts: dict[int, Lift]
+    ) -> None:
+        self._signals = signals
         self.reading = query.reading
         self._index = index
         self._query = query
@@ -51,14 +53,16 @@ class LexicalRanking:
         } | {GRAPH_EXPANSION.key: (self._lifts[position].reason,) if position in self._lifts else ()}
 
     def _candidate(self, position: int) -> Candidate:
-        breakdown = dict(zip(_ROWS, self._contributions[:, position].tolist(), strict=True))
+        breakdown = dict(zip(self._signals, self._contributions[:, position].tolist(), strict=True))
         reason = self._lifts[position].reason if breakdown[GRAPH_EXPANSION.key] else ""
         return Candidate(self._index.tools[position].name, float(self._totals[position]), breakdown, reason)
 
 
 class LexicalEngine:
+    further_signals: tuple[str, ...] = ()  # what a subclass scores in `_further`
+
     def __init__(self, tools: Sequence[DescribedTool], profile: Profile) -> None:
-        self.weights = {signal: profile.weight(signal) for signal in _ROWS}
+        self.weights = {s: profile.weight(s) for s in (*SCORERS, *self.further_signals, GRAPH_EXPANSION.key)}
         self.index = Index(tools)
         self.graph = DataFlow(tools, profile)
         self._expander = Expander(self.index, self.graph)
@@ -70,6 +74,7 @@ class LexicalEngine:
         topic = sum(raw[signal] * scorer.topic_share for signal, scorer in SCORERS.items())
         on_topic = np.minimum(topic / _FULLY_ON_TOPIC, 1)
         weighted = {s: raw[s] * self.weights[s] * (1 if SCORERS[s].topic_share else on_topic) for s in SCORERS}
+        weighted |= {signal: scores * self.weights[signal] for signal, scores in self._further(query).items()}
         if self.weights[ACTION_MATCH.key]:
             weighted[ACTION_MATCH.key] -= deleting_lead(self.index, read, np.sum(list(weighted.values()), axis=0))
         # Adding zero turns -0.0 into 0.0.
@@ -77,4 +82,7 @@ class LexicalEngine:
         lifts = self._expander.lifts(read, rows.sum(axis=0), self.weights[GRAPH_EXPANSION.key])
         # Rounded down, so that a lifted tool cannot tie with its source.
         rows[-1, list(lifts)] = [lift.points // _GRAIN * _GRAIN for lift in lifts.values()]
-        return LexicalRanking(self.index, read, rows, lifts)
+        return LexicalRanking(self.index, read, list(self.weights), rows, lifts)
+
+    def _further(self, _query: str) -> dict[str, Scores]:
+        return {}
