@@ -8,10 +8,10 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constr
 run: .venv/installed
 	$(BIN)/toollab serve --demo --port $(PORT)
 
-test: .venv/installed-test
+test: .venv/installed-test .venv/installed-semantic
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-lint: .venv/installed-lint
+lint: .venv/installed-lint .venv/installed-semantic
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

@@ -15,6 +15,7 @@ SIGNAL_COLOURS = {
     "module_match": "#A23B72",
     "shape_match": "#63BDF0",
     "contract_match": RED,
+    "semantic": "#9190F8",
     "graph_expansion": "#E9D35C",
 }
 

@@ -3,10 +3,13 @@ import os
 import subprocess
 import sys
 from contextlib import ExitStack
+from functools import cache
 
 import pytest
 
+from lab.errors import LabError
 from lab.execution.loopback import serve
+from lab.retrieval.embedding.embedder import Embedder
 from lab.store.database import Store
 from lab.workflows.demo import load_demo
 from tests.builders import shop_spec
@@ -17,6 +20,37 @@ from tests.execution.services import Service
 def _own_store(tmp_path, monkeypatch):
     """No test may touch the developer's history."""
     monkeypatch.setenv("TOOLLAB_STORE", str(tmp_path / "lab.duckdb"))
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _own_embeddings(tmp_path_factory):
+    """Nor the developer's cached vectors, or choice of model."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TOOLLAB_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.delenv("TOOLLAB_EMBEDDING_MODEL", raising=False)
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _model_where_hybrid(request):
+    """A test that runs for every engine needs the model for one of them."""
+    parameters = request.node.callspec.params.values() if hasattr(request.node, "callspec") else ()
+    if any(isinstance(value, str) and value == "hybrid" for value in parameters):
+        request.getfixturevalue("real_model")
+
+
+@pytest.fixture
+def real_model():
+    require(not _why_no_model(), f"the default embedding model: {_why_no_model()}")
+
+
+@cache
+def _why_no_model():
+    try:
+        Embedder()
+    except LabError as error:
+        return str(error)
+    return ""
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from lab.catalog.naming import ToolNames
 from lab.catalog.verbs import VERB_ACTIONS
 from lab.errors import describe
 from lab.model.profile import Profile
-from lab.model.signals import RESERVED_SIGNALS
+from lab.model.signals import RESERVED_SIGNALS, SEMANTIC
 from lab.model.tool import DescribedTool
 from lab.retrieval.lexical.aliases import AliasTable, phrase_stems
 from lab.retrieval.retriever import Retriever
@@ -19,6 +19,8 @@ def profile_notices(retriever: Retriever, queries: Sequence[str] = ()) -> list[s
     profile, tools = retriever.profile, list(retriever.tools.values())
     notices = [*_unknown_tools(profile, tools), *_unscored(profile)]
     if retriever.engine.weights:
+        if SEMANTIC.key in profile.weights and SEMANTIC.key not in retriever.engine.weights:
+            notices.append(f"Only the hybrid engine scores {SEMANTIC.key!r}, so its weight changes nothing here.")
         idle = dict(_idle_aliases(profile, tools))
         notices += [f"The alias {phrase!r} changes nothing: {why}." for phrase, why in idle.items()]
         if unused := [repr(phrase) for phrase in _unused_aliases(profile, queries) if phrase not in idle]:

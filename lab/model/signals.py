@@ -54,6 +54,13 @@ CONTRACT_MATCH = Signal(
     "the tool's request and response schemas",
     0.15,
 )
+SEMANTIC = Signal(
+    "semantic",
+    "Meaning",
+    "How near the query is to the tool in meaning, by their embeddings. Only the hybrid engine scores it.",
+    "the tool's summary and description, in the words that users would use",
+    3.0,
+)
 GRAPH_EXPANSION = Signal(
     "graph_expansion",
     "Data flow",
@@ -64,11 +71,20 @@ GRAPH_EXPANSION = Signal(
 
 SIGNALS = {
     signal.key: signal
-    for signal in (SEED, ACTION_MATCH, RESOURCE_MATCH, MODULE_MATCH, SHAPE_MATCH, CONTRACT_MATCH, GRAPH_EXPANSION)
+    for signal in (
+        SEED,
+        ACTION_MATCH,
+        RESOURCE_MATCH,
+        MODULE_MATCH,
+        SHAPE_MATCH,
+        CONTRACT_MATCH,
+        SEMANTIC,
+        GRAPH_EXPANSION,
+    )
 }
 
 # Part of the profile format, but no built-in engine scores them.
-RESERVED_SIGNALS = ("learning", "semantic")
+RESERVED_SIGNALS = ("learning",)
 
 
 def signal_label(key: str) -> str:

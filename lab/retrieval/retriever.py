@@ -1,5 +1,6 @@
 """The one ranking path: every search, in a suite or by hand, passes through here."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -9,7 +10,15 @@ from lab.model.profile import NO_PROFILE, Profile
 from lab.model.ranking import Candidate, Cut, Explanation, strongest_rival
 from lab.model.suite import DEFAULT_TOP_K
 from lab.model.tool import Catalog, DescribedTool
-from lab.retrieval.engine import DEFAULT_ENGINE, Ranking, build_engine
+from lab.retrieval.engine import (
+    DEFAULT_ENGINE,
+    EmbeddingEngine,
+    EmbeddingModel,
+    Ranking,
+    StepProgress,
+    build_engine,
+    unheard,
+)
 
 if TYPE_CHECKING:
     from lab.catalog.graph import DataFlow
@@ -33,10 +42,27 @@ class Retrieval:
 
 
 class Retriever:
-    def __init__(self, catalog: Catalog, profile: Profile = NO_PROFILE, engine: str = DEFAULT_ENGINE) -> None:
+    def __init__(
+        self,
+        catalog: Catalog,
+        profile: Profile = NO_PROFILE,
+        engine: str = DEFAULT_ENGINE,
+        *,
+        embedding_model: str | None = None,
+        on_step: StepProgress = unheard,
+    ) -> None:
         self.profile = profile
         self.tools = {tool.name: tool for tool in describe_tools(catalog, profile)}
-        self.engine = build_engine(engine, list(self.tools.values()), profile)
+        self.engine = build_engine(engine, list(self.tools.values()), profile, embedding_model, on_step)
+
+    @property
+    def embedding_model(self) -> EmbeddingModel | None:
+        return self.engine.embedding_model if isinstance(self.engine, EmbeddingEngine) else None
+
+    def prepare(self, queries: Sequence[str], on_step: StepProgress = unheard) -> None:
+        """Lets the engine do for many queries at once what is slow one by one."""
+        if isinstance(self.engine, EmbeddingEngine):
+            self.engine.prepare(queries, on_step)
 
     @cached_property
     def graph(self) -> "DataFlow":

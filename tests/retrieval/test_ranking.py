@@ -22,7 +22,7 @@ def test_a_word_scores_in_a_tiny_catalog(engine, size):
 @pytest.mark.parametrize("size", [1, 2, 3])
 def test_a_word_that_every_tool_has_still_scores(engine, size):
     tools = dict.fromkeys("xyz"[:size], "weather")
-    assert ranked(retriever_of(mcp_tools(**tools), engine=engine), "weather") == list(tools)
+    assert sorted(ranked(retriever_of(mcp_tools(**tools), engine=engine), "weather")) == list(tools)
 
 
 @every_engine

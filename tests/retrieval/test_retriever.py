@@ -11,6 +11,7 @@ from lab.retrieval.engine import ENGINES
 from tests.builders import mcp_tool, mcp_tools, names, ranked, retriever_of, seeded, shop_spec
 
 QUERY = "cancel the order"
+WORDS_ONLY = "[weights]\nsemantic = 0"  # in meaning, no two names are alike and no two texts unrelated
 
 
 @pytest.fixture(params=ENGINES)
@@ -38,7 +39,7 @@ def test_a_candidate_is_not_cut(engine):
 
 
 def test_a_tool_with_no_evidence_has_no_rank(engine):
-    explained = retrieve(engine).explain("getShipment")
+    explained = retriever_of(shop_spec(), WORDS_ONLY, engine).retrieve(QUERY, 100).explain("getShipment")
     assert (explained.rank, explained.score, explained.cut, explained.matched) == (None, 0, Cut.NO_EVIDENCE, {})
 
 
@@ -65,7 +66,7 @@ def test_a_budget_too_small_for_any_tool_is_not_exceeded(engine):
 
 @pytest.mark.parametrize("order", ["bcf", "fcb", "cfb"])
 def test_ties_break_by_name_whatever_the_order_of_the_file(engine, order):
-    retriever = retriever_of(mcp_tools(**dict.fromkeys(order, "weather")), engine=engine)
+    retriever = retriever_of(mcp_tools(**dict.fromkeys(order, "weather")), WORDS_ONLY, engine)
     assert ranked(retriever, "weather", 2) == ["b", "c"]
     assert retriever.retrieve("weather", 2).explain("f").rank == 3
 

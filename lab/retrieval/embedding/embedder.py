@@ -1,0 +1,72 @@
+"""A model with its cache: what an engine asks for vectors."""
+
+import threading
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lab.retrieval.embedding.cache import VectorCache, cache_folder
+from lab.retrieval.embedding.extra import require_extra
+from lab.retrieval.embedding.files import ModelFiles, find_model
+from lab.retrieval.engine import EmbeddingModel, StepProgress, unheard
+
+if TYPE_CHECKING:
+    from lab.retrieval.embedding.model import Model, Vectors
+
+_loading = threading.Lock()
+
+
+class Embedder:
+    def __init__(self, wanted: str | None = None, on_step: StepProgress = unheard) -> None:
+        """`wanted` is a name on Hugging Face or a folder."""
+        on_step("Loading the embedding model", 0, 0)
+        require_extra()
+        files = find_model(wanted, on_step)
+        with _loading:
+            self._model = _load(files, _stamp(files))
+            self._cache = _open_cache(cache_folder() / "embeddings" / f"{self._model.fingerprint}.v1", self._model.size)
+        self.identity = EmbeddingModel(files.name, self._model.file_hash)
+
+    def embed(self, texts: Sequence[str], on_progress: Callable[[int, int], object] | None = None) -> "Vectors":
+        """A unit vector for each text. Each batch is cached at once, so an interruption loses little."""
+        rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
+        distinct = list(rows)
+        vectors, missing = self._cache.read(distinct)
+        new = [distinct[row] for row in missing]
+        done, can_write = len(distinct) - len(new), True
+        if on_progress:
+            on_progress(done, len(distinct))
+        for positions, batch in self._model.batches(new):
+            vectors[[missing[position] for position in positions]] = batch
+            can_write = can_write and self._cache.add([new[position] for position in positions], batch)
+            done += len(positions)
+            if on_progress:
+                on_progress(done, len(distinct))
+        return vectors if len(distinct) == len(texts) else vectors[[rows[text] for text in texts]]
+
+    def embed_once(self, text: str) -> "Vectors":
+        """Past the cache: a query typed by hand leaves nothing on disk, and never waits for a lock."""
+        ((_, batch),) = self._model.batches([text])
+        vector: Vectors = batch[0]
+        return vector
+
+
+@lru_cache(maxsize=4)
+def _load(files: ModelFiles, _stamp: object) -> "Model":
+    from lab.retrieval.embedding.model import Model  # only now is the extra known to be there
+
+    return Model(files)
+
+
+@lru_cache(maxsize=4)
+def _open_cache(path: Path, size: int) -> VectorCache:
+    return VectorCache(path, size)
+
+
+def _stamp(files: ModelFiles) -> tuple[tuple[int, int], ...]:
+    """So that a long-lived process does not record the hash of a file that has since been replaced."""
+    try:
+        return tuple((found.st_size, found.st_mtime_ns) for found in map(Path.stat, files.paths))
+    except OSError as error:
+        raise files.broken(f"The lab cannot read its files ({type(error).__name__}).") from None

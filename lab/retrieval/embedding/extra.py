@@ -1,0 +1,19 @@
+"""Checks that the `semantic` extra is there."""
+
+from importlib import import_module
+
+from lab.errors import LabError
+
+_REMEDY = "Run pip install '.[semantic]' in the lab's checkout."
+
+
+def require_extra() -> None:
+    for module in ("onnxruntime", "tokenizers", "huggingface_hub"):
+        try:
+            import_module(module)
+        except (ImportError, OSError):
+            problem = f"The hybrid engine needs the semantic extra, and {module} cannot be imported."
+            raise LabError(problem, _REMEDY) from None
+    # Another package may have brought an earlier release, which has another interface.
+    if not hasattr(import_module("tokenizers"), "CompiledTokenizer"):
+        raise LabError("The hybrid engine needs tokenizers 1.0 or newer.", _REMEDY)

@@ -1,0 +1,114 @@
+"""Finds a model's files: in a folder, in Hugging Face's local cache, or else by downloading them."""
+
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from http import HTTPStatus
+from pathlib import Path
+
+from lab.errors import LabError
+from lab.masking import as_name
+from lab.retrieval.engine import DEFAULT_EMBEDDING_MODEL, EMBEDDING_MODEL_VARIABLE, StepProgress
+
+_GRAPHS = ("onnx/model.onnx", "model.onnx")
+_TOKENIZER = "tokenizer.json"
+_POOLING = "1_Pooling/config.json"
+_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
+
+_A_FOLDER = f"a folder with model.onnx and tokenizer.json, in --embedding-model or {EMBEDDING_MODEL_VARIABLE}"
+_ANOTHER = f"Give a name on Hugging Face, such as {DEFAULT_EMBEDDING_MODEL}, or {_A_FOLDER}."
+
+
+@dataclass(frozen=True, slots=True)
+class ModelFiles:
+    name: str  # as a run records it, so never a path of this machine
+    graph: Path
+    tokenizer: Path
+    pooling: Path | None
+    repair: str  # what to do about a broken file
+
+    @property
+    def paths(self) -> list[Path]:
+        """All that decide a vector. A large graph keeps its weights in a file beside it."""
+        weights = sorted(self.graph.parent.glob("model.onnx?data*"))
+        return [self.graph, *weights, self.tokenizer, *([self.pooling] if self.pooling else [])]
+
+    def broken(self, problem: str) -> LabError:
+        return LabError(problem, self.repair, where=f"embedding model {self.name}")
+
+
+def find_model(wanted: str | None, on_step: StepProgress) -> ModelFiles:
+    wanted = wanted or os.environ.get(EMBEDDING_MODEL_VARIABLE) or DEFAULT_EMBEDDING_MODEL
+    # Unlike pathlib's, these raise nothing for an unknown user, a long name or a closed folder.
+    folder = os.path.expanduser(wanted)  # noqa: PTH111
+    if os.path.isdir(folder):  # noqa: PTH112
+        return _in_folder(Path(os.path.abspath(folder)), wanted)  # noqa: PTH100
+    if not _HUB_NAME.fullmatch(wanted):
+        raise _error(wanted, "It is neither a folder nor a model's name.", _ANOTHER)
+    return _on_hub(wanted, on_step)
+
+
+def _in_folder(folder: Path, wanted: str) -> ModelFiles:
+    def look(file: str) -> Path | None:
+        return folder / file if os.path.isfile(folder / file) else None  # noqa: PTH113
+
+    files = _gather(as_name(folder.name), look, "Copy the model into its folder again.")
+    if files is None:
+        raise _error(wanted, f"The folder has no {'model.onnx' if look(_TOKENIZER) else _TOKENIZER}.", _ANOTHER)
+    return files
+
+
+def _on_hub(name: str, on_step: StepProgress) -> ModelFiles:
+    repair = f"Remove it with hf cache rm model/{name}, and it is downloaded again."
+    if files := _gather(name, lambda file: _cached(name, file), repair):
+        return files
+    on_step("Downloading the embedding model", 0, 0)
+    if files := _gather(name, lambda file: _download(name, file), repair):
+        return files
+    raise _error(
+        name, "It is no folder, and Hugging Face has no model.onnx with a tokenizer.json by this name.", _ANOTHER
+    )
+
+
+def _gather(name: str, look: Callable[[str], Path | None], repair: str) -> ModelFiles | None:
+    # The graph comes last, so that a download which was cut short never passes for a whole model.
+    pooling, tokenizer = look(_POOLING), look(_TOKENIZER)
+    graph = tokenizer and next(filter(None, map(look, _GRAPHS)), None)
+    return ModelFiles(name, graph, tokenizer, pooling, repair) if graph and tokenizer else None
+
+
+def _cached(name: str, file: str) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    try:
+        found = try_to_load_from_cache(name, file)
+    except (OSError, ValueError):
+        return None
+    return Path(found) if isinstance(found, str) else None
+
+
+def _download(name: str, file: str) -> Path | None:
+    from huggingface_hub import errors, hf_hub_download
+    from huggingface_hub.utils.tqdm import disable_progress_bars
+
+    try:
+        with disable_progress_bars():
+            return Path(hf_hub_download(name, file))
+    except errors.RemoteEntryNotFoundError:
+        return None
+    except (errors.RepositoryNotFoundError, errors.HFValidationError):
+        problem = "It is no folder, and Hugging Face has no such model or does not let you read it."
+        raise _error(name, problem, f"A private model needs HF_TOKEN. {_ANOTHER}") from None
+    except Exception as error:  # noqa: BLE001 - the hub, its two transports and the disk all have their own
+        cause = error.__cause__
+        if isinstance(cause, errors.HfHubHTTPError) and cause.response.status_code == HTTPStatus.NOT_FOUND:
+            return None  # a mirror does not say what it is that it lacks
+        # Only its type: the text of an HTTP library's exception may quote a token or a signed URL.
+        problem = f"It is not on this machine, and it could not be downloaded ({type(cause or error).__name__})."
+        remedy = f"Check the network, HF_HUB_OFFLINE and the disk. Or download it elsewhere and give {_A_FOLDER}."
+        raise _error(name, problem, remedy) from None
+
+
+def _error(wanted: str, problem: str, remedy: str) -> LabError:
+    return LabError(problem, remedy, where=f"embedding model {as_name(wanted)}")

@@ -1,0 +1,120 @@
+"""Loads a model, and turns texts into unit vectors with it."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from tokenizers import Tokenizer, Truncation
+
+from lab.errors import LabError
+from lab.model.hashing import content_hash
+from lab.retrieval.embedding.files import ModelFiles
+
+Vectors = NDArray[np.float32]
+
+MOST_TOKENS = 128
+_MOST_CHARACTERS = 64 * MOST_TOKENS  # so that a huge text is not tokenized only to be cut
+_BATCH_TOKENS = 1024
+_BATCH_NOISE = 1e-4
+_FATAL_ONLY = 4
+_INTEGERS = {"tensor(int64)": np.int64, "tensor(int32)": np.int32}
+_TOKEN_OUTPUTS = ("last_hidden_state", "token_embeddings")
+
+
+class Model:
+    """Nothing in it changes after loading, so threads can share it."""
+
+    def __init__(self, files: ModelFiles) -> None:
+        self._files = files
+        reading = "its files"
+        try:
+            hashes = [_sha256(path) for path in files.paths]
+            reading = "its 1_Pooling/config.json"
+            self._pools_first_token = _says_cls(files.pooling)
+            reading = "its tokenizer.json"
+            self._tokenizer = Tokenizer.from_file(files.tokenizer).compile()
+            reading = "its model.onnx"
+            self._session = _open_session(files.graph)
+        except Exception as error:  # noqa: BLE001 - ONNX Runtime's errors share no narrower class
+            raise files.broken(f"The lab cannot read {reading} ({type(error).__name__}).") from None
+        self.file_hash = hashes[0]
+        self.fingerprint = content_hash([hashes, MOST_TOKENS, _MOST_CHARACTERS])
+        self._inputs = {given.name: _INTEGERS.get(given.type, np.int64) for given in self._session.get_inputs()}
+        outputs = [output.name for output in self._session.get_outputs()]
+        self._output = next((name for name in _TOKEN_OUTPUTS if name in outputs), outputs[0])
+        self.size, self._takes_batches = self._probe()
+
+    def batches(self, texts: Sequence[str]) -> Iterator[tuple[list[int], Vectors]]:
+        """Positions in `texts`, with their vectors. The texts of a batch are equally long, so none is padded."""
+        by_length = defaultdict[int, list[tuple[int, NDArray[np.int32]]]](list)
+        for position, text in enumerate(texts):
+            ids = self._token_ids(text)
+            by_length[len(ids)].append((position, ids))
+        for length, alike in by_length.items():
+            step = max(_BATCH_TOKENS // max(length, 1), 1) if self._takes_batches else 1
+            for start in range(0, len(alike), step):
+                positions, rows = zip(*alike[start : start + step], strict=True)
+                vectors = self._run(np.array(rows)) if length else np.zeros((len(rows), self.size), np.float32)
+                yield list(positions), vectors
+
+    def _token_ids(self, text: str) -> NDArray[np.int32]:
+        valid = text[:_MOST_CHARACTERS].encode(errors="ignore").decode()  # JSON can hold half a surrogate pair
+        try:
+            return np.array(
+                self._tokenizer.encode(valid, padding=None, truncation=Truncation(MOST_TOKENS)).ids, np.int32
+            )
+        except Exception as error:  # noqa: BLE001 - tokenizers raises plain exceptions
+            raise self._files.broken(f"Its tokenizer.json fails on a text ({type(error).__name__}).") from None
+
+    def _run(self, ids: NDArray[np.int32]) -> Vectors:
+        known: dict[str, NDArray[np.integer]] = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+            "position_ids": np.broadcast_to(np.arange(ids.shape[1]), ids.shape),
+        }
+        try:
+            feed = {name: known[name].astype(kind) for name, kind in self._inputs.items()}
+            states = np.asarray(self._session.run([self._output], feed)[0], np.float32)
+        except Exception as error:  # noqa: BLE001 - as in loading
+            problem = f"Its model.onnx does not take the tokens of its tokenizer.json ({type(error).__name__})."
+            raise self._files.broken(problem) from None
+        if states.ndim == 3:
+            states = states[:, 0] if self._pools_first_token else states.mean(axis=1)
+        if states.ndim != 2 or len(states) != len(ids) or not np.isfinite(states).all():
+            raise self._files.broken("Its model.onnx gives no vector of numbers for a text.")
+        vectors: Vectors = states / np.maximum(np.linalg.norm(states, axis=1, keepdims=True), np.float32(1e-12))
+        return vectors
+
+    def _probe(self) -> tuple[int, bool]:
+        """The size of a vector, and whether it is the same in a batch. A quantized graph scales by the whole batch."""
+        ids = self._token_ids("Find the orders that were placed last week.")
+        alone = self._run(ids[None])[0]
+        try:
+            together = self._run(np.array([ids, ids[::-1], np.roll(ids, 3)]))[0]
+        except LabError:  # exported for one text at a time
+            return len(alone), False
+        return len(alone), bool(np.abs(alone - together).max() < _BATCH_NOISE)
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _says_cls(pooling: Path | None) -> bool:
+    config = json.loads(pooling.read_bytes()) if pooling else {}
+    return bool(config.get("pooling_mode_cls_token")) or config.get("pooling_mode") == "cls"
+
+
+def _open_session(graph: Path) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = _FATAL_ONLY  # it would print each error beside ours
+    # Idle threads would spin after each query, on the cores that the ranking needs next.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return onnxruntime.InferenceSession(str(graph), options, providers=["CPUExecutionProvider"])
