@@ -67,6 +67,7 @@ def search(
     catalogs: options.Catalogs,
     profile: options.Profile = None,
     engine: options.Engine = DEFAULT_ENGINE,
+    embedding_model: options.EmbeddingModel = None,
     top_k: Annotated[int, Option(metavar="K", help="The most candidates.")] = DEFAULT_TOP_K,
     llm_target: Annotated[str | None, Option(metavar="NAME", help="A model's choice, for the selector.")] = None,
     as_json: options.Json = False,
@@ -74,7 +75,17 @@ def search(
     """Rank the tools for one query, signal by signal."""
     from lab.cli import documents, output, tables
 
-    result = lab.search(query, catalogs, profile=profile, engine=engine, top_k=top_k, llm_target=llm_target)
+    with output.progress_of_steps() as on_step:
+        result = lab.search(
+            query,
+            catalogs,
+            profile=profile,
+            engine=engine,
+            embedding_model=embedding_model,
+            top_k=top_k,
+            llm_target=llm_target,
+            on_step=on_step,
+        )
     output.warn(result.warnings)
     output.show(result, documents.search if as_json else tables.search)
 
@@ -89,13 +100,24 @@ def plan(
     ] = None,
     profile: options.Profile = None,
     engine: options.Engine = DEFAULT_ENGINE,
+    embedding_model: options.EmbeddingModel = None,
     as_json: options.Json = False,
 ) -> None:
     """Find the calls that give a tool its inputs."""
     from lab.cli import documents, output, tables
 
     entities = options.parse_entities(entity or [])
-    result = lab.plan(query, catalogs, target=target, entities=entities, profile=profile, engine=engine)
+    with output.progress_of_steps() as on_step:
+        result = lab.plan(
+            query,
+            catalogs,
+            target=target,
+            entities=entities,
+            profile=profile,
+            engine=engine,
+            embedding_model=embedding_model,
+            on_step=on_step,
+        )
     output.warn(result.warnings)
     output.show(result, documents.plan if as_json else tables.plan)
 
@@ -106,6 +128,7 @@ def run(
     catalogs: options.Catalogs,
     profile: options.Profile = None,
     engine: options.Engine = DEFAULT_ENGINE,
+    embedding_model: options.EmbeddingModel = None,
     top_k: Annotated[int | None, Option(metavar="K", help="Default: each case's own, else 8.")] = None,
     label: Annotated[str | None, Option(metavar="TEXT", help="A name to find the run by.")] = None,
     suite_name: Annotated[str | None, Option(metavar="NAME", help="The name that ties its runs together.")] = None,
@@ -125,12 +148,13 @@ def run(
     """Run a suite and store the run."""
     from lab.cli import documents, output, tables
 
-    with output.progress_of_run() as on_progress:
+    with output.progress_of_run() as (on_progress, on_step):
         stored = lab.run_suite(
             suite,
             catalogs,
             profile=profile,
             engine=engine,
+            embedding_model=embedding_model,
             top_k=top_k,
             label=label,
             suite_name=suite_name,
@@ -140,6 +164,7 @@ def run(
             allow_mutations=allow_mutations,
             store=store,
             on_progress=on_progress,
+            on_step=on_step,
         )
     output.warn(stored.warnings)
     output.show(stored, documents.run if as_json else tables.run)

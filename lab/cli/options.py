@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from lab.errors import LabError
-from lab.retrieval.engine import ENGINES
+from lab.retrieval.engine import DEFAULT_EMBEDDING_MODEL, EMBEDDING_MODEL_VARIABLE, ENGINES
 
 Store = Annotated[
     str | None, Option(metavar="FILE", help="The history. Default: TOOLLAB_STORE, else .toollab/lab.duckdb.")
@@ -14,6 +14,13 @@ Json = Annotated[bool, Option("--json", help="Print one JSON document instead of
 Catalogs = Annotated[list[str], Option("--catalog", metavar="FILE", help="An API spec or tool list. Repeat for more.")]
 Profile = Annotated[str | None, Option(metavar="FILE", help="A TOML profile: aliases, overrides, weights, limits.")]
 Engine = Annotated[str, Option(metavar="NAME", help=f"What ranks: {', '.join(ENGINES)}.")]
+EmbeddingModel = Annotated[
+    str | None,
+    Option(
+        metavar="NAME_OR_FOLDER",
+        help=f"For the hybrid engine. Default: {EMBEDDING_MODEL_VARIABLE}, else {DEFAULT_EMBEDDING_MODEL}.",
+    ),
+]
 Run = Annotated[str, Argument(metavar="RUN", help="A run's id or unique label.")]
 AllowCatalogChange = Annotated[
     bool, Option("--allow-catalog-change", help="The catalog's own edit is the change under test.")

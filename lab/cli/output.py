@@ -6,18 +6,22 @@ import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeVar
 
 from rich import box
 from rich.console import Console, Group, RenderableType
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Column, Table
 from rich.text import Text
+
+from lab.retrieval.engine import StepProgress
 
 Result = TypeVar("Result")
 
 _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _PIPED_WIDTH = 160
+_RUNNING = "Running cases"
 
 
 def plain(text: object, style: str = "") -> Text:
@@ -60,29 +64,54 @@ def warn(warnings: Iterable[str]) -> None:
 
 
 @contextmanager
-def progress(label: str) -> Iterator[Callable[[int, int], None]]:
-    """A bar on a terminal, and nothing in a log."""
+def progress_of_steps() -> Iterator[StepProgress]:
+    """A bar for the step under way on a terminal, and nothing in a log or before the first step."""
     console = _console(stderr=True)
-    columns = (TextColumn(label), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task(label, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+    count = TextColumn("{task.fields[count]}", style="progress.download")
+    columns = (TextColumn("{task.description}"), BarColumn(), count, TimeRemainingColumn())
+    bar = Progress(*columns, console=console, transient=True)
+
+    def on_step(step: str, done: int, total: int) -> None:
+        if not console.is_terminal:
+            return
+        counted = f"{done:,}/{total:,}" if total else ""
+        if bar.tasks and bar.tasks[0].description == step:
+            bar.update(bar.task_ids[0], completed=done, total=total or None, count=counted)
+            return
+        for task in bar.task_ids:
+            bar.remove_task(task)
+        bar.add_task(step, completed=done, total=total or None, count=counted)
+        bar.start()
+
+    try:
+        yield on_step
+    finally:
+        if bar.tasks:
+            bar.stop()
 
 
 @contextmanager
-def progress_of_run() -> Iterator[Callable[[int, int], None]]:
+def progress(label: str) -> Iterator[Callable[[int, int], object]]:
+    with progress_of_steps() as on_step:
+        on_step(label, 0, 0)
+        yield partial(on_step, label)
+
+
+@contextmanager
+def progress_of_run() -> Iterator[tuple[Callable[[int, int], None], StepProgress]]:
     """After the last case Ctrl-C is ignored, so that the user always knows whether the run was stored."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a cancelled CI job must clean up as Ctrl-C does
     try:
-        with progress("Running cases") as show_progress:
+        with progress_of_steps() as on_step:
+            on_step(_RUNNING, 0, 0)
 
             def on_progress(done: int, total: int) -> None:
-                show_progress(done, total)
+                on_step(_RUNNING, done, total)
                 if done == total:
                     for stop in (signal.SIGINT, signal.SIGTERM):
                         signal.signal(stop, signal.SIG_IGN)
 
-            yield on_progress
+            yield on_progress, on_step
     except KeyboardInterrupt:
         tell("Interrupted", "Nothing of this run was stored.")
         raise

@@ -156,10 +156,12 @@ def _summary(stored: Run) -> list[RenderableType]:
         interval = hit_rate_interval(stored.metrics, metric.key)
         bounds = " to ".join(map(metric.format, interval)) if interval else ""
         rows.append((metric.label, metric.format(stored.metrics.get(metric.key)), bounds))
+    model, file_hash = stored.setup.embedding_model, stored.setup.embedding_model_hash
     return [
         title(f"{stored.run_id}  {stored.title}"),
         plain(f"Suite {stored.suite.title}, catalog {stored.catalog.title}, {profile}"),
         plain(f"Engine {stored.setup.engine}, Top-K {stored.setup.top_k}, {stored.created_at:%Y-%m-%d %H:%M} UTC"),
+        *([plain(f"Embedding model {model}, SHA-256 {file_hash}")] if model else []),
         table(("Metric", ">Value", "95% interval"), rows),
     ]
 

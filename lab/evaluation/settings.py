@@ -35,6 +35,7 @@ def _entries(run: Run, profile: Profile) -> dict[str, list[str]]:
     setup = run.setup
     single = {
         "Engine": setup.engine,
+        "Embedding model": setup.embedding_title,
         "Top-K": setup.top_k,
         "Suite": run.suite.title,
         "Catalog": run.catalog.title,

@@ -46,10 +46,17 @@ class RunSetup:
     allow_unknown_targets: bool = False
     target: str | None = None  # the name of the service that execute cases called
     allow_mutations: bool = False
+    embedding_model: str | None = None  # its name on Hugging Face, or its folder's name
+    embedding_model_hash: str | None = None  # the SHA-256 of its ONNX file
 
     @property
     def top_k(self) -> str:
         return " to ".join(map(str, dict.fromkeys(self.top_k_range)))
+
+    @property
+    def embedding_title(self) -> str | None:
+        """With enough of the hash to tell two files of one name apart."""
+        return self.embedding_model and f"{self.embedding_model} ({(self.embedding_model_hash or '')[:12]})"
 
 
 @dataclass(frozen=True, slots=True)

@@ -97,6 +97,9 @@ class Report:
             *((v.kind.title(), v.title, v.content_hash) for v in (run.suite, run.catalog, run.profile) if v),
             ("Catalog change allowed", str(edits), "") if edits and edits.names else None,
             ("Engine", f"{setup.engine}, Top-K {setup.top_k}, lab {setup.lab_version}", ""),
+            ("Embedding model", setup.embedding_model, setup.embedding_model_hash or "")
+            if setup.embedding_model
+            else None,
             ("Target", setup.target, "") if setup.target else None,
             ("Model", f"{setup.provider} {setup.model}", "") if setup.model else None,
             ("Git commit", setup.git_commit, "") if setup.git_commit else None,

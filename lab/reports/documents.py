@@ -26,6 +26,8 @@ def run(stored: Run) -> Document:
         "is_demo": stored.is_demo,
         "created_at": stored.created_at.isoformat(timespec="seconds"),
         "engine": setup.engine,
+        "embedding_model": setup.embedding_model,
+        "embedding_model_hash": setup.embedding_model_hash,
         "top_k": max(setup.top_k_range),
         "inputs": {kind: version and _version(version) for kind, version in versions.items()},
         "lab_version": setup.lab_version,

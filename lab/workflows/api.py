@@ -20,7 +20,7 @@ from lab.model.suite import DEFAULT_TOP_K
 from lab.model.tool import Catalog
 from lab.reports.content import Report
 from lab.reports.formats import write_report
-from lab.retrieval.engine import DEFAULT_ENGINE
+from lab.retrieval.engine import DEFAULT_ENGINE, StepProgress, unheard
 from lab.retrieval.retriever import Retriever
 from lab.store.database import Store
 from lab.workflows import comparing, history, signing
@@ -46,14 +46,16 @@ def search(
     *,
     profile: PathLike | None = None,
     engine: str = DEFAULT_ENGINE,
+    embedding_model: PathLike | None = None,
     top_k: int = DEFAULT_TOP_K,
     llm_target: str | None = None,
+    on_step: StepProgress | None = None,
 ) -> SearchResult:
     """Ranks the tools for one query, and lets the selector judge `llm_target`. Nothing is stored."""
     check_top_k(top_k)
     tools = _catalog(catalog)
     chosen = (ToolNames(tools.tools).find(llm_target) or llm_target) if llm_target else None
-    result = try_query(Retriever(tools, _profile(profile), engine), query, top_k, chosen)
+    result = try_query(_retriever(tools, profile, engine, embedding_model, on_step), query, top_k, chosen)
     return replace(result, warnings=(*tools.warnings, *result.warnings))
 
 
@@ -65,10 +67,12 @@ def plan(
     entities: Mapping[str, Any] | None = None,
     profile: PathLike | None = None,
     engine: str = DEFAULT_ENGINE,
+    embedding_model: PathLike | None = None,
+    on_step: StepProgress | None = None,
 ) -> PlanResult:
     """The calls that reach the tool `target`, or the one that the selector takes. Nothing is called or stored."""
     tools = _catalog(catalog)
-    result = plan_query(Retriever(tools, _profile(profile), engine), query, target, entities or {})
+    result = plan_query(_retriever(tools, profile, engine, embedding_model, on_step), query, target, entities or {})
     return replace(result, warnings=(*tools.warnings, *result.warnings))
 
 
@@ -78,6 +82,7 @@ def run_suite(
     *,
     profile: PathLike | None = None,
     engine: str = DEFAULT_ENGINE,
+    embedding_model: PathLike | None = None,
     top_k: int | None = None,
     label: str | None = None,
     suite_name: str | None = None,
@@ -87,9 +92,11 @@ def run_suite(
     allow_mutations: bool = False,
     store: PathLike | None = None,
     on_progress: Progress | None = None,
+    on_step: StepProgress | None = None,
 ) -> Run:
     """Runs every case and stores the run. `on_progress(done, total)` is called after each case.
 
+    Before the first, an engine that embeds reports to `on_step(what, done, total)`.
     Execute cases call nothing unless `base_url` or a configured `target` is named.
     """
     experiment = Experiment(
@@ -97,13 +104,14 @@ def run_suite(
         catalog=_catalog(catalog),
         profile=_profile(profile),
         engine=engine,
+        embedding_model=_model(embedding_model),
         top_k=top_k,
         label=label,
         allow_unknown_targets=allow_unknown_targets,
         target=choose_target(target, base_url, allow_mutations=allow_mutations),
         git_commit=git_commit(Path(suite).parent, Path()),
     )
-    return run_experiment(Store(store), experiment, on_progress)
+    return run_experiment(Store(store), experiment, on_progress, on_step or unheard)
 
 
 def list_runs(*, suite: str | None = None, store: PathLike | None = None) -> list[Run]:
@@ -164,6 +172,16 @@ def sign_off(
 def withdraw_sign_off(run: str, *, by: str, comment: str = "", store: PathLike | None = None) -> SignOff:
     """Ends a run's standing decision, by a new record."""
     return signing.withdraw(Store(store), run, by, comment)
+
+
+def _retriever(
+    catalog: Catalog, profile: PathLike | None, engine: str, model: PathLike | None, on_step: StepProgress | None
+) -> Retriever:
+    return Retriever(catalog, _profile(profile), engine, embedding_model=_model(model), on_step=on_step or unheard)
+
+
+def _model(name_or_folder: PathLike | None) -> str | None:
+    return None if name_or_folder is None else os.fspath(name_or_folder)
 
 
 def _catalog(paths: Paths) -> Catalog:

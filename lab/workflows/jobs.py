@@ -2,6 +2,8 @@
 
 import logging
 import threading
+from dataclasses import dataclass
+from functools import partial
 
 from lab.errors import LabError
 from lab.model.run import Run
@@ -9,10 +11,26 @@ from lab.store.database import Store
 from lab.workflows.running import Experiment, run_experiment
 
 
+@dataclass(frozen=True, slots=True)
+class Step:
+    """How far a piece of work has come."""
+
+    name: str  # empty for the cases themselves
+    done: int
+    total: int  # 0 where it is not known
+
+    @property
+    def share(self) -> float:
+        return self.done / self.total if self.total else 0.0
+
+    def __str__(self) -> str:
+        count = f"{self.done:,} of {self.total:,}"
+        return f"{count} cases" if not self.name else f"{self.name}: {count}" if self.total else f"{self.name}…"
+
+
 class RunJob:
     def __init__(self, store: Store, experiment: Experiment) -> None:
-        self.done = 0
-        self.total = len(experiment.suite.cases)
+        self.step = Step("", 0, len(experiment.suite.cases))
         self.run: Run | None = None
         self.error: LabError | None = None
         self._cancelled = threading.Event()
@@ -31,14 +49,14 @@ class RunJob:
 
     def _work(self, store: Store, experiment: Experiment) -> None:
         try:
-            self.run = run_experiment(store, experiment, self._on_progress)
+            self.run = run_experiment(store, experiment, partial(self._on_step, ""), self._on_step)
         except LabError as error:
             self.error = error
         except Exception as error:
             logging.getLogger(__name__).exception("A run failed")
             self.error = LabError(f"The run failed ({type(error).__name__}).", "The server's log has the details.")
 
-    def _on_progress(self, done: int, _total: int) -> None:
+    def _on_step(self, name: str, done: int, total: int) -> None:
         if self._cancelled.is_set():
             raise LabError("The run was cancelled, and nothing of it was stored.")
-        self.done = done
+        self.step = Step(name, done, total)

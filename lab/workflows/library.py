@@ -15,6 +15,7 @@ from lab.model.profile import NO_PROFILE, Profile
 from lab.model.run import InputKind, InputVersion, Run
 from lab.model.suite import Suite
 from lab.model.tool import Catalog
+from lab.retrieval.engine import StepProgress, unheard
 from lab.retrieval.retriever import Retriever
 from lab.store import inputs, runs
 from lab.store.database import Store
@@ -82,9 +83,19 @@ def load_profile(store: Store, version: InputVersion | None) -> Profile:
         return inputs.load_profile(db, version)
 
 
+def load_retriever(
+    store: Store, catalog: InputVersion, profile: InputVersion | None, engine: str, on_step: StepProgress = unheard
+) -> Retriever:
+    kept = _kept_retriever(store, catalog, profile, engine)
+    if not kept:
+        kept[:] = [Retriever(load_catalog(store, catalog), load_profile(store, profile), engine, on_step=on_step)]
+    return kept[0]
+
+
 @lru_cache(maxsize=4)
-def load_retriever(store: Store, catalog: InputVersion, profile: InputVersion | None, engine: str) -> Retriever:
-    return Retriever(load_catalog(store, catalog), load_profile(store, profile), engine)
+def _kept_retriever(*_inputs: object) -> list[Retriever]:
+    """A place for one, since who hears of its progress must be no part of the key."""
+    return []
 
 
 def load_gates(store: Store, version: InputVersion) -> Gates:

@@ -19,7 +19,7 @@ from lab.model.profile import NO_PROFILE, Profile
 from lab.model.run import Run, RunSetup
 from lab.model.suite import MAX_TOP_K, Suite
 from lab.model.tool import TOKEN_METHOD, Catalog
-from lab.retrieval.engine import DEFAULT_ENGINE
+from lab.retrieval.engine import DEFAULT_ENGINE, StepProgress, unheard
 from lab.retrieval.retriever import Retriever
 from lab.store.database import Store
 from lab.store.inputs import encode
@@ -42,16 +42,23 @@ class Experiment:
     git_commit: str | None = None
     is_demo: bool = False
     target: Target | DemoTarget | None = None
+    embedding_model: str | None = None  # a name or a folder, for an engine that embeds
 
 
-def run_experiment(store: Store, experiment: Experiment, on_progress: Progress | None = None) -> Run:
+def run_experiment(
+    store: Store, experiment: Experiment, on_progress: Progress | None = None, on_step: StepProgress = unheard
+) -> Run:
     """All that can be refused is refused before the first case, and the store is not held while cases run."""
     check_top_k(experiment.top_k)
     catalog, profile = experiment.catalog, experiment.profile
     suite = bind_suite(experiment.suite, catalog, allow_unknown_targets=experiment.allow_unknown_targets)
     store.check_access()
     store.check()
-    retriever = Retriever(catalog, profile, experiment.engine)
+    retriever = Retriever(
+        catalog, profile, experiment.engine, embedding_model=experiment.embedding_model, on_step=on_step
+    )
+    queries = [case.query for case in suite.cases]
+    retriever.prepare(queries, on_step)
     done = count(1)
 
     def on_done() -> None:
@@ -60,7 +67,7 @@ def run_experiment(store: Store, experiment: Experiment, on_progress: Progress |
 
     with executor_for(experiment.target, {name: tool.tool for name, tool in retriever.tools.items()}) as executor:
         results = run_cases(suite.cases, retriever, experiment.top_k, executor, on_done)
-    notices = profile_notices(retriever, [case.query for case in suite.cases])
+    notices = profile_notices(retriever, queries)
     finished = FinishedRun(
         suite=encode(experiment.suite),
         catalog=encode(catalog),
@@ -94,6 +101,7 @@ def git_commit(*folders: Path) -> str | None:
 
 def _setup(experiment: Experiment, bound: Suite, retriever: Retriever) -> RunSetup:
     top_ks = {case.id: top_k_for(case, experiment.top_k) for case in bound.cases}
+    embedding = retriever.embedding_model
     return RunSetup(
         engine=experiment.engine,
         top_k_range=(min(top_ks.values()), max(top_ks.values())),
@@ -108,4 +116,6 @@ def _setup(experiment: Experiment, bound: Suite, retriever: Retriever) -> RunSet
         allow_mutations=bool(experiment.target and experiment.target.allow_mutations),
         top_k_flag=experiment.top_k,
         allow_unknown_targets=experiment.allow_unknown_targets,
+        embedding_model=embedding.name if embedding else None,
+        embedding_model_hash=embedding.file_hash if embedding else None,
     )

@@ -57,6 +57,7 @@ def describe_run(run: Run) -> None:
     setup = run.setup
     markup.caption(
         f"engine {setup.engine}",
+        setup.embedding_title and f"embedding model {setup.embedding_title}",
         f"profile {run.profile.title}" if run.profile else "no profile",
         f"catalog {run.catalog.title}",
         f"suite {run.suite.title}",

@@ -13,6 +13,7 @@ from lab.store.database import Store
 from lab.ui import address, markup
 from lab.ui.address import NONE
 from lab.workflows import library
+from lab.workflows.jobs import Step
 from lab.workflows.library import Shelf
 
 
@@ -26,7 +27,20 @@ class Bench:
     engine: str
 
     def retriever(self, catalog: InputVersion) -> Retriever:
-        return library.load_retriever(self.store, catalog, self.profile, self.engine)
+        bar = st.empty()
+
+        def show_step(name: str, done: int, total: int) -> None:
+            step = Step(name, done, total)
+            bar.progress(step.share, str(step))
+
+        try:
+            return library.load_retriever(self.store, catalog, self.profile, self.engine, show_step)
+        finally:
+            bar.empty()
+
+    def described(self, catalog: InputVersion) -> Retriever:
+        """For its tools and their graph. Those are the same with any engine, so they never wait for a model."""
+        return library.load_retriever(self.store, catalog, self.profile, DEFAULT_ENGINE)
 
 
 def read_bench(store: Store) -> Bench:

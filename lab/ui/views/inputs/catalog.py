@@ -19,7 +19,7 @@ def show(bench: Bench) -> None:
         markup.note("No catalog yet.", "Upload an API spec or a tool list.")
         return
     catalog = library.load_catalog(bench.store, bench.catalog)
-    tools = bench.retriever(bench.catalog).tools
+    tools = bench.described(bench.catalog).tools
     if name := address.read("tool"):
         if name not in tools:
             raise LabError(f"The catalog {bench.catalog.title} has no tool {name!r}.", "Choose one from its list.")

@@ -5,6 +5,7 @@ import streamlit as st
 from lab.errors import LabError
 from lab.evaluation.notices import profile_notices
 from lab.model.signals import SIGNALS
+from lab.retrieval.engine import idle_signals
 from lab.ui import markup, tables
 from lab.ui.views.inputs.bench import Bench, announce
 from lab.workflows import editing, library
@@ -30,7 +31,10 @@ def show(bench: Bench) -> None:
     with st.container():
         if bench.profile and bench.catalog:
             cases = library.load_suite(bench.store, bench.suite).cases if bench.suite else ()
-            markup.warnings(profile_notices(bench.retriever(bench.catalog), [case.query for case in cases]))
+            try:
+                markup.warnings(profile_notices(bench.retriever(bench.catalog), [case.query for case in cases]))
+            except LabError as error:  # the profile can be edited without the engine's model
+                markup.error(error)
     with st.grid(2, min_column_width=420):
         card = st.card("Profile" if bench.profile else "New profile", caption="Saving makes a new version.")
         if bench.profile:
@@ -49,10 +53,11 @@ def show(bench: Bench) -> None:
                     announce(editing.save_profile_text(bench.store, profile, name, text))
                 except LabError as error:
                     markup.error(error)
+        idle = idle_signals(bench.engine)
         rows = [
             (
                 markup.with_detail(markup.signal(key), key),
-                markup.tag("span", f"{profile.weight(key):g}", css="lab-label"),
+                markup.tag("span", "–" if key in idle else f"{profile.weight(key):g}", css="lab-label"),
                 signal.evidence,
             )
             for key, signal in SIGNALS.items()

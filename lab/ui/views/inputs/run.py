@@ -85,7 +85,7 @@ def _progress(job: RunJob) -> None:
     if not job.is_running:
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.progress(job.done / job.total, f"{job.done:,} of {job.total:,} cases")
+        st.progress(job.step.share, str(job.step))
         st.button("Cancel", on_click=job.cancel)
 
 

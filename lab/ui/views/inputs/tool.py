@@ -52,7 +52,7 @@ def _contract(tool: Tool) -> None:
 def _flows(bench: Bench, tool: Tool) -> None:
     if bench.catalog is None:
         return
-    graph = bench.retriever(bench.catalog).graph
+    graph = bench.described(bench.catalog).graph
     for title, note, flows in (
         ("Producers", "Tools whose output fills one of its inputs", graph.producers_of(tool.name)),
         ("Consumers", "Tools with an input that its output fills", graph.consumers_of(tool.name)),

@@ -1,0 +1,88 @@
+import time
+
+import pytest
+
+import lab
+from lab.catalog.reader import read_catalog
+from lab.evaluation.notices import profile_notices
+from lab.evaluation.suites import read_suite
+from lab.files.source import SourceFile
+from lab.retrieval import hybrid
+from lab.retrieval.embedding.embedder import Embedder
+from lab.workflows.jobs import RunJob
+from lab.workflows.running import Experiment
+from tests.builders import notes_server, ranked, retriever_of
+
+pytestmark = pytest.mark.usefixtures("real_model")
+
+NO_SHARED_WORD = "will it rain tomorrow"
+
+
+def notes(profile="", engine="hybrid"):
+    return retriever_of(notes_server(), profile, engine)
+
+
+def test_it_finds_a_tool_that_shares_no_word_and_says_how_near_it_is():
+    assert ranked(notes(engine="lexical"), NO_SHARED_WORD) == []
+    found = notes().retrieve(NO_SHARED_WORD, 8).explain("get_weather")
+    assert found.rank == 1
+    assert found.score_breakdown["semantic"] > 0
+    assert found.matched["semantic"][0].startswith("similarity 0.")
+
+
+@pytest.mark.parametrize("query", ["", "the of a", "?!", "\ud800"])
+def test_a_query_without_a_request_has_no_candidates(query):
+    assert ranked(notes(), query) == []
+
+
+def test_the_nearest_of_a_tools_texts_counts(monkeypatch):
+    def texts(tool):
+        return [tool.name, NO_SHARED_WORD, "mail"] if tool.name == "get_note" else [tool.name]
+
+    monkeypatch.setattr(hybrid, "tool_texts", texts)
+    ranking = notes().engine.rank(NO_SHARED_WORD)
+    exact = [name for name in notes().tools if ranking.matched(name)["semantic"] == ("similarity 1.00",)]
+    assert exact == ["get_note"]
+
+
+def test_preparing_a_query_changes_no_score():
+    prepared = notes()
+    prepared.prepare(["send a message", NO_SHARED_WORD, "will it snow tomorrow"])
+    scores = [{c.name: c.score for c in each.retrieve(NO_SHARED_WORD, 8).candidates} for each in (notes(), prepared)]
+    assert scores[0] == pytest.approx(scores[1], abs=1e-4)
+
+
+def test_only_hybrid_has_the_semantic_weight_in_force():
+    profile = "[weights]\nsemantic = 2"
+    assert (notes(profile).engine.weights["semantic"], profile_notices(notes(profile))) == (2, [])
+    lexical = notes(profile, "lexical")
+    assert "semantic" not in lexical.engine.weights
+    assert "Only the hybrid engine scores 'semantic'" in profile_notices(lexical)[0]
+
+
+def test_a_run_embeds_before_its_cases_and_counts_them_apart(shop, cases, monkeypatch):
+    monkeypatch.delattr(Embedder, "embed_once")
+    heard = []
+    run = lab.run_suite(
+        cases,
+        shop,
+        engine="hybrid",
+        on_progress=lambda *counts: heard.append(counts),
+        on_step=lambda *step: heard.append(step),
+    )
+    assert run.metrics["uncaught_error_count"] == 0
+    assert heard[-4:] == [("Embedding the queries", 3, 3), (1, 3), (2, 3), (3, 3)]
+    steps = list(dict.fromkeys(step for step, _, _ in heard[:-3]))
+    assert steps == ["Loading the embedding model", "Embedding the catalog", "Embedding the queries"]
+
+
+def test_a_job_can_be_cancelled_while_it_embeds(store, shop, write):
+    many = write("many.jsonl", [{"query": f"cancelled order {n}", "expected_target": "getOrder"} for n in range(5000)])
+    inputs = read_suite(SourceFile.open(many)), read_catalog([SourceFile.open(shop)])
+    job = RunJob(store, Experiment(*inputs, engine="hybrid"))
+    while job.is_running and job.step.name != "Embedding the queries":
+        time.sleep(0.005)
+    job.cancel()
+    job.wait()
+    assert "cancelled" in str(job.error)
+    assert (job.step.name, job.step.share < 1, lab.list_runs()) == ("Embedding the queries", True, [])
