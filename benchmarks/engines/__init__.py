@@ -1,0 +1,1 @@
+"""Measures the built-in engines beside the installed peers: `python -m benchmarks.engines FOLDER`."""

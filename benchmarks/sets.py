@@ -1,0 +1,60 @@
+"""Finds and reads sets. A set is a folder with `catalog.json`, `suite.jsonl` and, optionally, `profile.toml`."""
+
+import argparse
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from lab.catalog.profiles import read_profile
+from lab.catalog.reader import read_catalog
+from lab.errors import LabError, choose_from
+from lab.evaluation.binding import bind_suite
+from lab.evaluation.suites import read_suite
+from lab.files.source import SourceFile
+from lab.model.profile import NO_PROFILE, Profile
+from lab.model.suite import Case
+from lab.model.tool import Catalog
+
+
+@dataclass(frozen=True)
+class BenchSet:
+    folder: Path
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def catalog_file(self) -> Path:
+        return self.folder / "catalog.json"
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return read_catalog([SourceFile.open(self.catalog_file)])
+
+    @cached_property
+    def cases(self) -> tuple[Case, ...]:
+        return bind_suite(read_suite(SourceFile.open(self.folder / "suite.jsonl")), self.catalog).cases
+
+    @cached_property
+    def profile(self) -> Profile:
+        file = self.folder / "profile.toml"
+        return read_profile(SourceFile.open(file)) if file.exists() else NO_PROFILE
+
+
+def find_sets(folder: Path, names: Sequence[str] = ()) -> list[BenchSet]:
+    found = sorted(suite.parent.name for suite in folder.glob("*/suite.jsonl"))
+    if not found:
+        raise LabError("It holds no set.", "A set is a folder with catalog.json and suite.jsonl.", where=str(folder))
+    for name in names:
+        if name not in found:
+            raise LabError(f"There is no set {name!r}.", choose_from(name, found), where=str(folder))
+    return [BenchSet(folder / name) for name in dict.fromkeys(names or found)]
+
+
+def sets_parser(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path, metavar="FOLDER")
+    parser.add_argument("sets", nargs="*", metavar="SET", help="all in FOLDER by default")
+    return parser
