@@ -24,7 +24,10 @@ _CREDENTIAL = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-
+# Each of those holds one of these, in lower case. Most texts hold none, and that is far quicker to find out.
+_SIGNS = re.compile(
+    "-----begin|author|x-ap|x-auth|cookie|bearer|://|eyj|sk-|k_live|k_test|gh[pousr]_|_pat_|glpat|hf_|npm_|xox|a[ks]ia|aiza"
+)
 
 _SECRET_KEY = re.compile(
     r"(?i)(?:proxy-)?authorization|(?:set-)?cookie|(?:x-)?(?:api[-_]?key|(?:auth|access)[-_]?token)"
@@ -34,6 +37,8 @@ _DEEPEST = 50
 
 
 def mask_credentials(text: str) -> str:
+    if text.isascii() and not _SIGNS.search(text.lower()):
+        return text
     return _CREDENTIAL.sub(lambda found: (found[found.lastgroup] if found.lastgroup else "") + MASK, text)
 
 

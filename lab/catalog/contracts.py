@@ -27,7 +27,7 @@ _PAGING_WORDS = _COUNT_WORDS | frozenset(
 def input_field(name: str, location: str, schema: Schema, schemas: Schemas, *, required: bool, note: str = "") -> Field:
     item = schemas.flatten(schema.items) if schema.type == "array" else Schema()
     # Under its name, since that alone can show a default to be a credential.
-    (default,) = mask_value({name: schema.default}).values()
+    (default,) = (None,) if schema.default is None else mask_value({name: schema.default}).values()
     return Field(
         name,
         location,
@@ -80,8 +80,8 @@ def _payload_key(schema: Schema, schemas: Schemas) -> str | None:
         return None
     content = _content_keys(schema)
     has_identity = not _IDENTITY_KEYS.isdisjoint(content)
-    for key in _ENVELOPE_KEYS:
-        child = schemas.flatten(schema.properties.get(key))
+    for key in filter(schema.properties.__contains__, _ENVELOPE_KEYS):
+        child = schemas.flatten(schema.properties[key])
         # A record has an id and `items` of its own, but `results` beside nothing except an id are still results.
         is_envelope = not has_identity or (key == "results" and len(content) == 2)
         if not is_envelope or (key not in _ONLY_ENVELOPE_KEYS and _has_prefixed_id(schema)):

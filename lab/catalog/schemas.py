@@ -67,7 +67,7 @@ class Schemas:
                 merged.name = merged.name or (_schema_name(node["$ref"]) if binding else "")
                 pending.append((self._references.target(node["$ref"]), binding))
             pending.extend((part, binding) for part in as_list(node.get("allOf")))
-            for keyword in ("oneOf", "anyOf"):
+            for keyword in filter(node.__contains__, ("oneOf", "anyOf")):
                 options = [option for option in as_list(node.get(keyword)) if as_dict(option).get("type") != "null"]
                 pending.extend((option, binding and len(options) == 1) for option in options)
                 if binding and len(options) > 1:
@@ -93,7 +93,7 @@ class Schemas:
 
 
 def _absorb(merged: Schema, node: dict[str, Any], binding: bool) -> None:
-    types = [as_text(name) for name in as_list(node.get("type")) or [node.get("type")]]
+    types = list(map(as_text, as_list(node.get("type")) or [node.get("type")]))
     merged.type = merged.type or next((name for name in types if name not in ("null", "")), "")
     merged.description = merged.description or as_prose(node.get("description"))
     merged.read_only |= as_flag(node.get("readOnly"))
@@ -107,7 +107,7 @@ def _absorb(merged: Schema, node: dict[str, Any], binding: bool) -> None:
     for name, child in as_dict(node.get("properties")).items():
         if child is not False:
             merged.properties[name] = _combined(merged.properties.get(name), child, binding)
-    if binding:
+    if binding and ("required" in node or "properties" in node):
         merged.required |= _required(node)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+from json.encoder import encode_basestring
 from typing import Any
 
 from lab.model.tool import Tool
@@ -29,12 +30,14 @@ def definition_tokens(tool: Tool, schema: Any = None) -> int:
 
 def _json_size(value: Any, known: dict[int, int]) -> int:
     """The length of compact JSON, without writing it: YAML aliases can repeat a node endlessly."""
-    if not isinstance(value, dict | list | tuple):
+    if isinstance(value, str):
+        return len(encode_basestring(value).encode())
+    if not isinstance(value, (dict, list, tuple)):
         return len(json.dumps(value, ensure_ascii=False, default=str).encode())
     if id(value) not in known:
         known[id(value)] = 0
         parts = [*value, *value.values()] if isinstance(value, dict) else value
-        known[id(value)] = 1 + max(len(parts), 1) + sum(_json_size(part, known) for part in parts)
+        known[id(value)] = 1 + max(len(parts), 1) + sum([_json_size(part, known) for part in parts])
     return known[id(value)]
 
 

@@ -1,8 +1,11 @@
 """Lenient access to the untyped values of a spec, where anything may be null or of another type."""
 
+from functools import lru_cache
 from typing import Any
 
 from lab.masking import mask_credentials
+
+_masked = lru_cache(maxsize=1_000)(mask_credentials)  # a spec repeats one parameter's description for each operation
 
 
 def as_dict(value: Any) -> dict[str, Any]:
@@ -14,15 +17,15 @@ def as_list(value: Any) -> list[Any]:
 
 
 def as_text(value: Any) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return str(value).strip() if isinstance(value, str | int | float) else ""
+    if isinstance(value, str):
+        return value.strip()
+    return str(value).lower() if isinstance(value, bool) else str(value) if isinstance(value, (int, float)) else ""
 
 
 def as_prose(value: Any) -> str:
     """Descriptions are stored, and authors paste real keys into their examples."""
-    return mask_credentials(as_text(value))
+    return _masked(as_text(value))
 
 
 def as_flag(value: Any) -> bool:
-    return as_text(value).lower() in ("true", "yes")
+    return value is not None and as_text(value).lower() in ("true", "yes")

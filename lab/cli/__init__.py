@@ -1,5 +1,6 @@
 """The `toollab` command. It parses, calls one use case and shows the result."""
 
+import gc
 import sys
 
 from lab.errors import BlockedError, LabError
@@ -10,6 +11,8 @@ INTERRUPTED = 130
 
 
 def main() -> None:
+    # A large catalog is millions of lasting objects, which the collector's default pace would walk again and again.
+    gc.set_threshold(100_000, 20, 20)
     try:
         from lab.cli.commands import app
 
