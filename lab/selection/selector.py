@@ -10,6 +10,8 @@ from lab.model.tool import Action, DescribedTool
 OVERRIDE_MARGIN = 0.2
 AMBIGUOUS_MARGIN = 0.03
 AGREEING_SIGNALS = 3
+# Where the model's choice is ahead of rank 1 on some signal, the model has likely seen something real.
+_DISSENT = 5
 
 _CHANGING_METHODS = ("PUT", "PATCH", "DELETE")
 
@@ -38,7 +40,11 @@ def select(
     elif llm_target == first.name:
         reasons += [Reason.STRONG_EVIDENCE, Reason.PRESERVED] if is_strong else [Reason.PRESERVED]
         is_ambiguous = margin == 0
-    elif is_strong and _is_no_riskier(tools[first.name], tools.get(llm_target)):
+    elif (
+        is_strong
+        and margin - _DISSENT * _dissent(candidates, llm_target) >= OVERRIDE_MARGIN
+        and _is_no_riskier(tools[first.name], tools.get(llm_target))
+    ):
         reasons += [Reason.STRONG_EVIDENCE, Reason.OVERRIDDEN]
         selected, is_ambiguous = first.name, False
     else:
@@ -61,6 +67,14 @@ def _signals_agree(candidate: Candidate) -> bool:
     # Data flow is borrowed from another candidate, so it is no second opinion.
     contributions = [value for signal, value in candidate.score_breakdown.items() if signal != GRAPH_EXPANSION.key]
     return sum(value > 0 for value in contributions) >= AGREEING_SIGNALS and min(contributions) >= 0
+
+
+def _dissent(candidates: Sequence[Candidate], llm_target: str) -> float:
+    """The points by which the model's choice leads rank 1 on any direct signal, as a share of rank 1's score."""
+    first = candidates[0]
+    chosen = next((candidate for candidate in candidates if candidate.name == llm_target), first)
+    leads = lead_by_signal(chosen.score_breakdown, first.score_breakdown)
+    return sum(lead for signal, lead in leads.items() if lead > 0 and signal != GRAPH_EXPANSION.key) / first.score
 
 
 def _is_no_riskier(replacement: DescribedTool, chosen: DescribedTool | None) -> bool:

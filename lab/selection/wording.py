@@ -22,5 +22,6 @@ def describe_selection(selection: Selection) -> str:
     if selection.margin < OVERRIDE_MARGIN:
         why = f"rank 1 {lead}, and an override needs {OVERRIDE_MARGIN:.0%}"
     else:
-        why = f"an override needs {AGREEING_SIGNALS} signals that agree, and never leads to a riskier tool"
+        needs = f"{AGREEING_SIGNALS} signals that agree and little that speaks for the model's choice"
+        why = f"an override needs {needs}, and never leads to a riskier tool"
     return f"The model chose {chosen}{outside}. The selector kept it as ambiguous: {why}."

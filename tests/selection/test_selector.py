@@ -88,3 +88,9 @@ def test_data_flow_neither_agrees_with_rank_one_nor_rivals_it():
     for third, reason in (("graph_expansion", "selected_by_rank"), ("shape_match", "selected_by_strong_evidence")):
         first = Candidate("getOrder", 1.0, {"seed": 0.8, "action_match": 0.1, third: 0.1})
         assert select([first, producer], {}, None).reason_codes == (reason,)
+
+
+@pytest.mark.parametrize(("its_shape", "selected"), [(0.0, "getOrder"), (0.1, "searchOrders")])
+def test_a_signal_that_favours_the_models_choice_protects_it(its_shape, selected):
+    chosen = Candidate("searchOrders", 0.6, {"seed": 0.3, "resource_match": 0.3 - its_shape, "shape_match": its_shape})
+    assert decide(candidate("getOrder", 1), chosen, llm="searchOrders")[0] == selected
