@@ -23,7 +23,8 @@ STOP_WORDS = frozenset(
 
 _ASCII_WORD = re.compile(
     r"""
-      [A-Z]{2,}(?:s(?![a-z])|(?=v\d))               # IDs, the API of APIv2
+      [a-z]++(?!\d)                                 # most words, so it is tried first
+    | [A-Z]{2,}(?:s(?![a-z])|(?=v\d))               # IDs, the API of APIv2
     | (?:[A-Z]+|[A-Z]?[a-z]+)\d+(?:[a-z](?![a-z]))? # S3, v2, K8s
     | \d*[A-Z]+(?![a-z])                            # HTTP, 2FA
     | [A-Z]?[a-z]+                                  # Server
@@ -55,7 +56,7 @@ _stemmer_lock = threading.Lock()
 def split_words(text: str) -> list[str]:
     """Lower-case words without accents. Identifiers are split, and scripts without spaces become letter pairs."""
     if text.isascii():
-        return [word.lower() for word in _ASCII_WORD.findall(text)]
+        return list(map(str.lower, _ASCII_WORD.findall(text)))
     plain = _ACCENT.sub("", unicodedata.normalize("NFKD", text)).translate(_PLAIN_LETTERS)
     return [
         word
@@ -68,6 +69,12 @@ def split_words(text: str) -> list[str]:
 def terms(text: str) -> list[str]:
     """What is indexed and matched: the stems of the words that carry meaning."""
     return [stem(word) for word in split_words(text) if word not in STOP_WORDS]
+
+
+@lru_cache(maxsize=50_000)
+def name_terms(name: str) -> tuple[str, ...]:
+    """For short texts that come up again and again, such as the names of fields."""
+    return tuple(terms(name))
 
 
 @lru_cache(maxsize=200_000)

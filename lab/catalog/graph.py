@@ -29,6 +29,7 @@ class Flow:
     path: str  # dotted, in the producer's response
     evidence: str
     required: bool = False  # by a profile's edge: the planner must add the producer
+    is_link: bool = False
 
 
 def only_reads(tool: DescribedTool) -> bool:
@@ -119,7 +120,7 @@ class DataFlow:
         for name, tool in self.tools.items():
             for link in tool.tool.links:
                 if consumer := names.find(link.consumer):
-                    yield Flow(name, consumer, link.field, link.path, "a link in the spec")
+                    yield Flow(name, consumer, link.field, link.path, "a link in the spec", is_link=True)
 
     def _carried(self, edge: Edge, producer: str, consumer: str) -> list[tuple[str, str]]:
         """The inputs that a profile's edge fills, each with its path. The edge vouches for looser matches."""

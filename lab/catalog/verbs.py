@@ -6,37 +6,23 @@ _VERBS = {
     Action.SEARCH: "search find list query browse filter enumerate locate discover count",
     Action.READ: "get read fetch retrieve show view display describe inspect check lookup look see tell give download "
     "load obtain print peek calculate compute estimate predict determine evaluate analyze analyse assess measure "
-    "compare convert translate summarize validate verify identify solve track",
+    "compare convert translate summarize validate verify identify solve track provide recommend suggest explain "
+    "examine forecast",
     Action.CREATE: "create add make new insert register build draft write compose upload post raise submit generate "
-    "establish invite attach append schedule",
+    "establish invite attach append schedule save grant clone duplicate",
     Action.UPDATE: "update edit change modify set rename replace patch put adjust alter amend correct fix revise move "
-    "mark upsert configure toggle increase decrease extend reschedule",
-    Action.DELETE: "delete remove erase destroy drop purge wipe discard clear unregister deregister detach trash",
-    Action.ACTION: "send run execute start stop restart cancel approve reject accept decline confirm publish unpublish "
-    "archive restore enable disable activate deactivate pause resume retry trigger sync merge close reopen assign "
-    "unassign transfer import export pay void revoke lock unlock block unblock subscribe unsubscribe follow unfollow "
-    "notify share reset apply redeem deploy install uninstall launch connect disconnect login logout book reserve "
-    "buy sell play resend dismiss suspend terminate kill copy receive",
+    "mark upsert configure toggle increase decrease extend reschedule bump rotate hide reorder",
+    Action.DELETE: "delete remove erase destroy drop purge wipe discard clear unregister deregister detach trash nuke "
+    "ditch",
+    Action.ACTION: "send run execute start stop restart cancel approve reject accept decline confirm publish "
+    "unpublish archive restore enable disable activate deactivate pause resume retry trigger sync merge close reopen "
+    "assign unassign transfer import export pay void revoke lock unlock block unblock subscribe unsubscribe follow "
+    "unfollow notify share reset apply redeem deploy install uninstall launch connect disconnect login logout book "
+    "reserve buy sell play resend dismiss suspend terminate kill copy receive purchase abort halt reboot revert invoke "
+    "authenticate migrate remind initiate unlink",
 }
 
 VERB_ACTIONS = {verb: action for action, verbs in _VERBS.items() for verb in verbs.split()}
-
-# In a query these are two words that mean something else than the first alone.
-PHRASAL_VERBS = {
-    ("set", "up"): Action.CREATE,
-    ("sign", "up"): Action.CREATE,
-    ("look", "for"): Action.SEARCH,
-    ("find", "out"): Action.READ,
-    ("pull", "up"): Action.READ,
-    ("bring", "up"): Action.READ,
-    ("make", "sure"): Action.UNKNOWN,
-    ("get", "rid"): Action.DELETE,
-    ("take", "down"): Action.DELETE,
-    ("take", "off"): Action.DELETE,
-    ("throw", "away"): Action.DELETE,
-    ("turn", "on"): Action.UPDATE,
-    ("turn", "off"): Action.UPDATE,
-}
 
 
 def action_of(word: str) -> Action | None:

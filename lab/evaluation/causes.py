@@ -3,7 +3,7 @@
 from lab.model.outcome import Evidence, Miss
 from lab.model.profile import Limits
 from lab.model.ranking import Cut, Explanation, QueryReading, Selection, lead_by_signal
-from lab.model.signals import ACTION_MATCH, RESOURCE_MATCH, SEED, SHAPE_MATCH, SIGNALS, signal_label
+from lab.model.signals import ACTION_MATCH, RESOURCE_MATCH, SEED, SEMANTIC, SHAPE_MATCH, SIGNALS, signal_label
 from lab.model.tool import UNKNOWN, Action
 from lab.text import some_of
 
@@ -66,7 +66,8 @@ def advice(
         return f"The query asks for {asked} and the tool gives {given}: {SHAPE_MATCH.usual_fix}."
     fix = SIGNALS.get(signal, SEED).usual_fix
     only_theirs = set(winner.matched.get(signal, ())) - set(target.matched.get(signal, ())) if winner else set()
-    words = f" Only the winner matches {some_of(sorted(map(_quoted, only_theirs)), 4)}." if only_theirs else ""
+    are_words = only_theirs and signal != SEMANTIC.key  # of which the evidence is a figure
+    words = f" Only the winner matches {some_of(sorted(map(_quoted, only_theirs)), 4)}." if are_words else ""
     return f"{fix[0].upper()}{fix[1:]}.{words}"
 
 

@@ -22,7 +22,8 @@ SEED = Signal(
 ACTION_MATCH = Signal(
     "action_match",
     "Action",
-    "The query's verb against what the tool does. A deleting tool loses points unless the query asks to delete.",
+    "The query's verb against what the tool does. A write loses points where the query asks to read, and the "
+    "reverse; a deletion loses more unless it was asked for.",
     "the tool's derived action, or an action alias for the query's verb",
     0.15,
 )
@@ -38,14 +39,14 @@ MODULE_MATCH = Signal(
     "Module",
     "The query's domain against the tool's module, tags or source.",
     "a module alias for the query's domain",
-    0.05,
+    0.04,
 )
 SHAPE_MATCH = Signal(
     "shape_match",
     "Result shape",
     "Whether the query wants a list, one item, a count or a change, against what the tool returns.",
     "the tool's derived result shape and its response schema",
-    0.08,
+    0.1,
 )
 CONTRACT_MATCH = Signal(
     "contract_match",
@@ -66,7 +67,7 @@ GRAPH_EXPANSION = Signal(
     "Data flow",
     "The tool produces an input of a higher candidate, over any number of hops, or, more weakly, is its next step.",
     "the request and response schemas, or an edge in the profile",
-    0.85,
+    1.0,
 )
 
 SIGNALS = {

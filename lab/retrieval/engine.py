@@ -19,7 +19,7 @@ EMBEDDING_MODEL_VARIABLE = "TOOLLAB_EMBEDDING_MODEL"
 # By name, so that choosing one engine does not import what the others need.
 ENGINES = {
     "lexical": "lab.retrieval.lexical.engine:LexicalEngine",
-    HYBRID: "lab.retrieval.hybrid:HybridEngine",
+    HYBRID: "lab.retrieval.hybrid.engine:HybridEngine",
     "bm25": "lab.retrieval.bm25:Bm25Engine",
     "overlap": "lab.retrieval.overlap:OverlapEngine",
 }

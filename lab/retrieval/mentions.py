@@ -2,7 +2,7 @@
 
 import re
 
-_NAME_LIKE = re.compile(r"\w+(?:(?:[./-]|::?)\w+)*")
+_NAME_LIKE = re.compile(r"\w++(?:(?:[./-]|::?)\w++)*+")
 _ASCII_NAME_LIKE = re.compile(_NAME_LIKE.pattern, re.ASCII)
 _MARKED = re.compile(r"`(\w+)`|\b(\w+)\(\)|\b(?:use|call|invoke|run)\s+(\w+)|\b(\w+)\s+(?:tool|function|command)\b")
 
@@ -10,8 +10,12 @@ _MARKED = re.compile(r"`(\w+)`|\b(\w+)\(\)|\b(?:use|call|invoke|run)\s+(\w+)|\b(
 def name_like_words(query: str) -> set[str]:
     """Whole identifiers, so that `getOrderItems` does not name `getOrder`. Korean puts particles straight after."""
     folded = query.casefold()
-    found = {*_NAME_LIKE.findall(folded), *_ASCII_NAME_LIKE.findall(folded), folded.strip()}
-    return found | {part for word in found for part in word.split("/")}
+    found = {
+        *_ASCII_NAME_LIKE.findall(folded),
+        *(() if folded.isascii() else _NAME_LIKE.findall(folded)),
+        folded.strip(),
+    }
+    return found | {part for word in found for part in word.split("/")} if "/" in folded else found
 
 
 def words_marked_as_names(query: str) -> set[str]:

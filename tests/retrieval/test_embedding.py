@@ -22,7 +22,7 @@ def test_a_vector_is_the_same_alone_in_a_batch_in_a_thread_and_from_the_cache():
     embedder = Embedder()
     together = embedder.embed(TEXTS)
     with ThreadPoolExecutor(4) as pool:
-        alone = np.array(list(pool.map(embedder.embed_once, TEXTS)))
+        alone = np.array(list(pool.map(lambda text: embedder.embed_unkept([text])[0], TEXTS)))
     assert (together.dtype, together.shape) == (np.float32, (len(TEXTS), 384))
     assert np.linalg.norm(together, axis=1) == pytest.approx(1, abs=1e-5)
     assert np.abs(together - alone).max() < 1e-5

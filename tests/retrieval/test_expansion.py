@@ -38,3 +38,20 @@ def test_the_order_of_the_catalog_does_not_matter():
 def test_every_engine_has_the_graph(engine):
     retriever = retriever_of(TOOLS, EDGES, engine)
     assert [flow.producer for flow in retriever.graph.producers_of("bake")] == ["knead"]
+
+
+def edges(*pairs):
+    return "".join(f'[[edges]]\nproducer = "{producer}"\nconsumer = "{consumer}"\n' for producer, consumer in pairs)
+
+
+def test_a_profiles_edges_come_before_a_close_rival_chain_by_chain_as_listed():
+    tools = mcp_tools(bake="Bake bread.", bake_rolls="Bake bread rolls.", knead="", mill="", heat="")
+    profile = edges(("knead", "bake"), ("heat", "bake"), ("mill", "knead"))
+    assert ranked(retriever_of(tools, profile), "some bread") == ["bake", "knead", "mill", "heat", "bake_rolls"]
+
+
+def test_a_long_chain_comes_whole_and_in_order():
+    steps = [f"step_{letter}" for letter in "zyxwvutsrqponm"]
+    profile = edges(*zip(steps, ["bake", *steps], strict=False))
+    retriever = retriever_of(mcp_tools(bake="Bake bread.", **dict.fromkeys(steps, "")), profile)
+    assert ranked(retriever, "bread", 20) == ["bake", *steps]

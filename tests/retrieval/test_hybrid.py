@@ -7,11 +7,10 @@ from lab.catalog.reader import read_catalog
 from lab.evaluation.notices import profile_notices
 from lab.evaluation.suites import read_suite
 from lab.files.source import SourceFile
-from lab.retrieval import hybrid
 from lab.retrieval.embedding.embedder import Embedder
 from lab.workflows.jobs import RunJob
 from lab.workflows.running import Experiment
-from tests.builders import notes_server, ranked, retriever_of
+from tests.builders import mcp_tools, notes_server, ranked, retriever_of
 
 pytestmark = pytest.mark.usefixtures("real_model")
 
@@ -35,14 +34,24 @@ def test_a_query_without_a_request_has_no_candidates(query):
     assert ranked(notes(), query) == []
 
 
-def test_the_nearest_of_a_tools_texts_counts(monkeypatch):
-    def texts(tool):
-        return [tool.name, NO_SHARED_WORD, "mail"] if tool.name == "get_note" else [tool.name]
+def test_a_word_that_no_tool_uses_matches_its_nearest_and_names_it():
+    tools = mcp_tools(get_film_pictures="Pictures of a film.", get_film_reviews="Reviews of a film.")
+    found = retriever_of(tools, engine="hybrid").retrieve("a photo from that film", 8).explain("get_film_pictures")
+    assert (found.rank, found.matched["semantic"][1:]) == (1, ("photo ≈ pictures",))
 
-    monkeypatch.setattr(hybrid, "tool_texts", texts)
-    ranking = notes().engine.rank(NO_SHARED_WORD)
-    exact = [name for name in notes().tools if ranking.matched(name)["semantic"] == ("similarity 1.00",)]
-    assert exact == ["get_note"]
+
+def test_a_tools_alias_is_part_of_its_meaning():
+    tools = mcp_tools(wx7="", mail="Send mail.")
+    assert ranked(retriever_of(tools, engine="hybrid"), NO_SHARED_WORD) == []
+    aliased = retriever_of(tools, '[tools.wx7]\naliases = ["weather forecast"]', "hybrid")
+    assert ranked(aliased, NO_SHARED_WORD) == ["wx7"]
+
+
+@pytest.mark.parametrize("query", ["jot down a note", "weather in Oslo", NO_SHARED_WORD])
+def test_without_its_weight_it_ranks_as_lexical_does(query):
+    both = (notes("[weights]\nsemantic = 0"), notes(engine="lexical"))
+    first, second = ([(c.name, c.score) for c in each.retrieve(query, 8).candidates] for each in both)
+    assert first == second
 
 
 def test_preparing_a_query_changes_no_score():
@@ -61,7 +70,7 @@ def test_only_hybrid_has_the_semantic_weight_in_force():
 
 
 def test_a_run_embeds_before_its_cases_and_counts_them_apart(shop, cases, monkeypatch):
-    monkeypatch.delattr(Embedder, "embed_once")
+    monkeypatch.setattr(Embedder, "embed_unkept", lambda _self, texts: [pytest.fail(text) for text in texts])
     heard = []
     run = lab.run_suite(
         cases,
@@ -71,9 +80,15 @@ def test_a_run_embeds_before_its_cases_and_counts_them_apart(shop, cases, monkey
         on_step=lambda *step: heard.append(step),
     )
     assert run.metrics["uncaught_error_count"] == 0
-    assert heard[-4:] == [("Embedding the queries", 3, 3), (1, 3), (2, 3), (3, 3)]
+    assert heard[-3:] == [(1, 3), (2, 3), (3, 3)]
+    assert heard[-4][1] == heard[-4][2] >= 3
     steps = list(dict.fromkeys(step for step, _, _ in heard[:-3]))
-    assert steps == ["Loading the embedding model", "Embedding the catalog", "Embedding the queries"]
+    assert steps == [
+        "Loading the embedding model",
+        "Embedding the catalog",
+        "Embedding the catalog's words",
+        "Embedding the queries",
+    ]
 
 
 def test_a_job_can_be_cancelled_while_it_embeds(store, shop, write):

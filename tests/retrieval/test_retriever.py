@@ -1,14 +1,19 @@
 import math
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lab.catalog.reader import read_catalog
 from lab.errors import LabError
+from lab.evaluation.suites import read_suite
+from lab.files.source import SourceFile
 from lab.model.ranking import Cut
 from lab.model.signals import SIGNALS
 from lab.retrieval.engine import ENGINES
-from tests.builders import mcp_tool, mcp_tools, names, ranked, retriever_of, seeded, shop_spec
+from lab.retrieval.retriever import Retriever
+from tests.builders import COMMERCE, mcp_tool, mcp_tools, names, ranked, retriever_of, seeded, shop_spec
 
 QUERY = "cancel the order"
 WORDS_ONLY = "[weights]\nsemantic = 0"  # in meaning, no two names are alike and no two texts unrelated
@@ -118,3 +123,12 @@ def test_candidates_are_sorted_within_top_k_and_agree_with_their_explanations(na
     assert all(candidate.score > 0 for candidate in candidates)
     uncut = {found.rank: found.name for found in map(retrieval.explain, retrieval.tools) if found.cut is None}
     assert uncut == dict(enumerate(names(candidates), start=1))
+
+
+@pytest.mark.parametrize("name", ENGINES)
+def test_the_order_of_tools_and_of_their_fields_changes_no_ranking(name):
+    catalog = read_catalog([SourceFile.open(COMMERCE)])
+    backwards = [replace(t, consumes=t.consumes[::-1], produces=t.produces[::-1]) for t in reversed(catalog.tools)]
+    first, second = (Retriever(each, engine=name) for each in (catalog, replace(catalog, tools=tuple(backwards))))
+    for case in read_suite(SourceFile.open(COMMERCE.parent.parent / "suites/shop-floor.jsonl")).cases:
+        assert first.retrieve(case.query, 20).candidates == second.retrieve(case.query, 20).candidates

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rank_bm25 import BM25Okapi
 
-from lab.retrieval.lexical.postings import K1, LONGEST_AVERAGE, B, bm25f
+from lab.retrieval.lexical.postings import K1, LONGEST_AVERAGE, B, Postings, Tabulator, add_up
 from tests.builders import mcp_tool, notes_server, retriever_of, seeded
 
 
@@ -77,17 +77,29 @@ def plain_bm25f(documents, weights, query, document):
 FIELDS = st.builds(list.__mul__, st.lists(st.sampled_from("abcdef"), max_size=6), st.sampled_from([1, 1, 60]))
 
 
+def fast_scores(fields, query):
+    tabulator = Tabulator(len(fields[0][1]))
+    postings = Postings(tabulator, [(0, tabulator.bm25f(fields))])
+    columns = [column for term in query if (column := postings.column(term))]
+    return add_up(columns, [1] * len(columns), tabulator.size).tolist()
+
+
 @seeded
 @given(st.lists(st.tuples(FIELDS, FIELDS), min_size=1, max_size=6), st.sets(st.sampled_from("abcz")))
 def test_precomputed_scores_equal_the_plain_formula(documents, query):
     weights = (2.5, 0.5)
-    postings, _ = bm25f(list(zip(weights, zip(*documents, strict=True), strict=True)))
     expected = [plain_bm25f(documents, weights, query, document) for document in documents]
-    assert postings.total(query).tolist() == pytest.approx(expected)
+    assert fast_scores(list(zip(weights, zip(*documents, strict=True), strict=True)), query) == pytest.approx(expected)
 
 
-def test_on_one_field_a_term_orders_tools_as_rank_bm25_does():
-    documents = [text.split() for text in ("x a b c d", "x", "x a b", "a", "b", "c", "d")]
-    ours = bm25f([(1.0, documents)])[0].total(["x"])
-    reference = BM25Okapi(documents, k1=K1, b=B).get_scores(["x"])
-    assert (ours / ours.max()).tolist() == pytest.approx((reference / reference.max()).tolist())
+@seeded
+@given(
+    st.lists(st.lists(st.sampled_from("abcdefgh"), min_size=1, unique=True), min_size=1, max_size=12),
+    st.lists(st.sampled_from("abcz"), max_size=5),
+)
+def test_the_fast_scorer_equals_rank_bm25_where_their_formulas_are_the_same(documents, query):
+    """That is on one field in which no word repeats, and with the IDF that never falls below zero."""
+    reference = BM25Okapi(documents, k1=K1, b=B)
+    holders = {term: sum(term in document for document in documents) for term in reference.idf}
+    reference.idf = {term: math.log(1 + (len(documents) - n + 0.5) / (n + 0.5)) for term, n in holders.items()}
+    assert fast_scores([(1.0, documents)], query) == pytest.approx(reference.get_scores(query).tolist())

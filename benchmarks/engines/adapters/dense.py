@@ -17,7 +17,7 @@ def ranker(tools: Sequence[Tool], depth: int) -> Callable[[str], list[int]]:
     vectors = embedder.embed([prose(tool) for tool in tools])
 
     def rank(query: str) -> list[int]:
-        positions: list[int] = np.argsort(-(vectors @ embedder.embed_once(query)))[:depth].tolist()
+        positions: list[int] = np.argsort(-(vectors @ embedder.embed_unkept([query])[0]))[:depth].tolist()
         return positions
 
     return rank

@@ -45,11 +45,10 @@ class Embedder:
                 on_progress(done, len(distinct))
         return vectors if len(distinct) == len(texts) else vectors[[rows[text] for text in texts]]
 
-    def embed_once(self, text: str) -> "Vectors":
+    def embed_unkept(self, texts: Sequence[str]) -> "list[Vectors]":
         """Past the cache: a query typed by hand leaves nothing on disk, and never waits for a lock."""
-        ((_, batch),) = self._model.batches([text])
-        vector: Vectors = batch[0]
-        return vector
+        rows = {at: row for some, batch in self._model.batches(texts) for at, row in zip(some, batch, strict=True)}
+        return [rows[position] for position in range(len(texts))]
 
 
 @lru_cache(maxsize=4)

@@ -1,5 +1,6 @@
 """Checks that the `semantic` extra is there."""
 
+import os
 from importlib import import_module
 
 from lab.errors import LabError
@@ -8,6 +9,7 @@ _REMEDY = "Run pip install '.[semantic]' in the lab's checkout."
 
 
 def require_extra() -> None:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # ONNX Runtime reads it on import, and reports home without it
     for module in ("onnxruntime", "tokenizers", "huggingface_hub"):
         try:
             import_module(module)

@@ -36,7 +36,7 @@ class AliasTable(Generic[Meaning]):
     def find(self, stems: tuple[str, ...]) -> list[AliasMatch[Meaning]]:
         """From left to right, the longest phrase first, without overlaps."""
         found: list[AliasMatch[Meaning]] = []
-        for start, first in enumerate(stems):
+        for start, first in enumerate(stems if self._by_first_stem else ()):
             for wanted, phrase, meaning in self._by_first_stem.get(first, ()):
                 end = start + len(wanted)
                 if stems[start:end] == wanted and (not found or found[-1].end <= start):

@@ -1,88 +1,117 @@
 """Weighs the signals and adds them up. A score is that sum and nothing else."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from lab.catalog.graph import DataFlow
 from lab.model.profile import Profile
-from lab.model.ranking import Candidate
+from lab.model.ranking import Candidate, QueryReading
 from lab.model.signals import ACTION_MATCH, GRAPH_EXPANSION
-from lab.model.tool import DescribedTool
+from lab.model.tool import Action, DescribedTool
 from lab.retrieval.lexical.expansion import Expander, Lift
 from lab.retrieval.lexical.index import Index
 from lab.retrieval.lexical.postings import Scores
 from lab.retrieval.lexical.query import Query, QueryReader
 from lab.retrieval.lexical.signals import SCORERS, deleting_lead
 
-# Contributions are whole multiples of this, so they add up to the same score in any order.
+# Contributions are counted in whole grains, so they add up to the same score in any order.
 _GRAIN = 2.0**-24
-_FULLY_ON_TOPIC = 1.5  # about a good text match and most of the resource
+_FULLY_ON_TOPIC = 1.2  # about a good text match and some of the resource
+_NEED_A_TOPIC = [row for row, scorer in enumerate(SCORERS.values()) if not scorer.topic_share]
+_ACTION_ROW = list(SCORERS).index(ACTION_MATCH.key)
+_LEADERS = 10  # sorted at once, which serves the expansion and any usual Top-K
 
 
+@dataclass(slots=True)
 class LexicalRanking:
-    def __init__(
-        self, index: Index, query: Query, signals: Sequence[str], contributions: Scores, lifts: dict[int, Lift]
-    ) -> None:
-        self._signals = signals
-        self.reading = query.reading
-        self._index = index
-        self._query = query
-        self._contributions = contributions  # a row for each signal, a column for each tool
-        self._lifts = lifts
-        self._totals = contributions.sum(axis=0)
+    index: Index
+    query: Query
+    signals: tuple[str, ...]
+    grains: Scores  # a row for each direct signal, a column for each tool
+    totals: Scores  # in grains, lifts included
+    lifts: dict[int, Lift]
+    leaders: list[int]  # the best before the lifts
+
+    @property
+    def reading(self) -> QueryReading:
+        return self.query.reading
 
     def top(self, count: int) -> list[Candidate]:
-        totals = self._totals
-        least = np.partition(totals, -count)[-count] if count < len(totals) else 0
-        contenders = np.flatnonzero(totals >= max(least, _GRAIN))
-        best = contenders[np.argsort(-totals[contenders], kind="stable")[:count]]
-        return [self._candidate(position) for position in best.tolist()]
+        if count > _LEADERS:
+            return self._candidates(_best(self.totals, count))
+        contenders = sorted({*self.leaders[:count], *self.lifts})
+        return self._candidates(sorted(contenders, key=self.totals.item, reverse=True)[:count])
 
     def standing(self, name: str) -> tuple[int | None, Candidate]:
-        position = self._index.positions[name]
-        score = self._totals[position]
-        ahead = np.count_nonzero(self._totals > score) + np.count_nonzero(self._totals[:position] == score)
-        return int(ahead) + 1 if score > 0 else None, self._candidate(position)
+        position, totals = self.index.positions[name], self.totals
+        score = totals[position]
+        ahead = np.count_nonzero(totals[:position] >= score) + np.count_nonzero(totals[position:] > score)
+        return int(ahead) + 1 if score > 0 else None, self._candidates([position])[0]
 
     def matched(self, name: str) -> dict[str, tuple[str, ...]]:
-        position = self._index.positions[name]
+        position = self.index.positions[name]
         return {
-            signal: tuple(dict.fromkeys(scorer.words(self._index, self._query, position)))
-            for signal, scorer in SCORERS.items()
-        } | {GRAPH_EXPANSION.key: (self._lifts[position].reason,) if position in self._lifts else ()}
+            signal: tuple(dict.fromkeys(scorer.words(self.index, self.query, position))) if grains else ()
+            for (signal, scorer), grains in zip(SCORERS.items(), self.grains[:, position].tolist(), strict=False)
+        } | {GRAPH_EXPANSION.key: (self.lifts[position].reason,) if position in self.lifts else ()}
 
-    def _candidate(self, position: int) -> Candidate:
-        breakdown = dict(zip(self._signals, self._contributions[:, position].tolist(), strict=True))
-        reason = self._lifts[position].reason if breakdown[GRAPH_EXPANSION.key] else ""
-        return Candidate(self._index.tools[position].name, float(self._totals[position]), breakdown, reason)
+    def _candidates(self, positions: list[int]) -> list[Candidate]:
+        candidates = []
+        # Adding zero turns -0.0 into 0.0.
+        for position, parts in zip(positions, (self.grains.take(positions, 1).T * _GRAIN + 0.0).tolist(), strict=True):
+            lift = self.lifts.get(position)
+            parts.append(lift.points * _GRAIN if lift else 0.0)
+            name, breakdown = self.index.tools[position].name, dict(zip(self.signals, parts, strict=True))
+            candidates.append(Candidate(name, sum(parts), breakdown, lift.reason if lift else ""))
+        return candidates
 
 
 class LexicalEngine:
-    further_signals: tuple[str, ...] = ()  # what a subclass scores in `_further`
-
-    def __init__(self, tools: Sequence[DescribedTool], profile: Profile) -> None:
-        self.weights = {s: profile.weight(s) for s in (*SCORERS, *self.further_signals, GRAPH_EXPANSION.key)}
+    def __init__(self, tools: Sequence[DescribedTool], profile: Profile, further_signals: Sequence[str] = ()) -> None:
+        """Another engine may add direct signals of its own, and then gives their scores to `score`."""
+        self._signals = (*SCORERS, *further_signals, GRAPH_EXPANSION.key)
+        shares = [
+            *(scorer.topic_share for scorer in SCORERS.values()),
+            *(profile.weight(s) > 0 for s in further_signals),
+        ]
+        self._topic_shares = np.array(shares) / _FULLY_ON_TOPIC
+        self.weights = {signal: profile.weight(signal) for signal in self._signals}
+        self._grains_per_point = np.array(list(self.weights.values()))[:-1, np.newaxis] / _GRAIN
         self.index = Index(tools)
         self.graph = DataFlow(tools, profile)
-        self._expander = Expander(self.index, self.graph)
-        self._reader = QueryReader(self.index, profile)
+        self._expander = Expander(self.index, self.graph, self.weights[GRAPH_EXPANSION.key])
+        self.read = QueryReader(self.index, profile).read
 
     def rank(self, query: str) -> LexicalRanking:
-        read = self._reader.read(query)
-        raw = {signal: scorer.score(self.index, read) for signal, scorer in SCORERS.items()}
-        topic = sum(raw[signal] * scorer.topic_share for signal, scorer in SCORERS.items())
-        on_topic = np.minimum(topic / _FULLY_ON_TOPIC, 1)
-        weighted = {s: raw[s] * self.weights[s] * (1 if SCORERS[s].topic_share else on_topic) for s in SCORERS}
-        weighted |= {signal: scores * self.weights[signal] for signal, scores in self._further(query).items()}
-        if self.weights[ACTION_MATCH.key]:
-            weighted[ACTION_MATCH.key] -= deleting_lead(self.index, read, np.sum(list(weighted.values()), axis=0))
-        # Adding zero turns -0.0 into 0.0.
-        rows = np.round(np.array([*weighted.values(), np.zeros_like(on_topic)]) / _GRAIN) * _GRAIN + 0.0
-        lifts = self._expander.lifts(read, rows.sum(axis=0), self.weights[GRAPH_EXPANSION.key])
-        # Rounded down, so that a lifted tool cannot tie with its source.
-        rows[-1, list(lifts)] = [lift.points // _GRAIN * _GRAIN for lift in lifts.values()]
-        return LexicalRanking(self.index, read, list(self.weights), rows, lifts)
+        return self.score(self.read(query))
 
-    def _further(self, _query: str) -> dict[str, Scores]:
-        return {}
+    def score(self, query: Query, *further: Scores) -> LexicalRanking:
+        index = self.index
+        rows = np.array([*(scorer.score(index, query) for scorer in SCORERS.values()), *further])
+        on_topic = np.minimum(np.einsum("s,st->t", self._topic_shares, rows), 1.0)
+        for row in _NEED_A_TOPIC:
+            rows[row] *= on_topic
+        np.rint(np.multiply(rows, self._grains_per_point, out=rows), out=rows)
+        if query.action.wanted is Action.CREATE and not query.may_delete and self.weights[ACTION_MATCH.key]:
+            rows[_ACTION_ROW] -= np.ceil(deleting_lead(index, query, rows.sum(axis=0)))
+        totals = rows.sum(axis=0)
+        leaders = _best(totals, _LEADERS)
+        lifts = self._expander.lifts(query, totals, leaders)
+        for position, lift in lifts.items():
+            totals[position] += lift.points
+        return LexicalRanking(index, query, self._signals, rows, totals, lifts, leaders)
+
+
+def _best(totals: Scores, count: int) -> list[int]:
+    """By score and then by position, which is by name. A tool needs a score above zero."""
+    contenders = (totals > max(totals.item(totals.argmax()) / 3, 0)).nonzero()[0]
+    if len(contenders) < count:
+        contenders = (totals > 0).nonzero()[0]
+    scores = totals.take(contenders)
+    if len(scores) > 16 * count:
+        kept = scores >= np.partition(scores, -count)[-count]
+        contenders, scores = contenders[kept], scores[kept]
+    best: list[int] = contenders[(-scores).argsort(kind="stable")[:count]].tolist()
+    return best

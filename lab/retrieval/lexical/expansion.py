@@ -1,122 +1,115 @@
 """The second pass: the best tools draw their producers, and more weakly their next steps, towards their own score."""
 
-from collections import deque
-from collections.abc import Iterator
-from dataclasses import dataclass
+from heapq import heappop, heappush
+from itertools import count
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from lab.catalog.entities import Slot
-from lab.catalog.graph import DataFlow, only_reads
-from lab.model.tool import Action
-from lab.retrieval.lexical.index import Index, identifier_key
-from lab.retrieval.lexical.postings import Scores
+from lab.catalog.graph import DataFlow
+from lab.retrieval.lexical.index import Index
+from lab.retrieval.lexical.neighbours import Neighbours
+from lab.retrieval.lexical.postings import Positions, Scores
 from lab.retrieval.lexical.query import Query
-from lab.text import terms
 
 # Each is the share of the gap to the source's score that a tool closes, before the weight.
-_SOURCES = (1.0, 0.7, 0.5)  # by the source's rank
-_BY_CONTRACT = (0.7, 0.35)  # by the producer's place among those of one field
-_OPTIONAL_EDGE = 0.97
-_NEXT_STEP = 0.2
-_FURTHER_HOP = 0.97
-_MOST = 0.95  # so that a tool never passes the one that brought it, whatever the weight
+_SOURCES = (1.0, 0.6, 0.4)  # by the source's rank
+_EDGE = 1.0  # the team has said that it is needed, so it comes straight after
+_LINK = 0.8
+_BY_CONTRACT = (0.6, 0.25)  # by the producer's place among those of one field
+_NEXT_STEP = 0.25
+_SPACING = 1e-4  # of the source's score, so that its producers keep their order and never pass it
 _NEXT_STEPS = 2
-# A producer that needs no other tool first, and is about the entity, is worth this share of the source's score.
-_HEAD_START = 0.25
 
 
-@dataclass(frozen=True, slots=True)
-class Lift:
-    points: float
+class Lift(NamedTuple):
+    points: int
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
-class _Suppliers:
-    positions: NDArray[np.intp]
-    head_starts: Scores
+class _Pull(NamedTuple):
+    position: int
+    share: float
+    reason: str
 
 
 class Expander:
-    def __init__(self, index: Index, graph: DataFlow) -> None:
+    def __init__(self, index: Index, graph: DataFlow, weight: float) -> None:
         self._index = index
         self._graph = graph
-        self._suppliers: dict[Slot, _Suppliers] = {}
+        self._weight = weight
+        self._neighbours = Neighbours(index, graph)
 
-    def lifts(self, query: Query, totals: Scores, weight: float) -> dict[int, Lift]:
+    def lifts(self, query: Query, totals: Scores, leaders: list[int]) -> dict[int, Lift]:
         """By position. Only the strongest pull on a tool counts, so a hub gains nothing from its many edges."""
         lifts: dict[int, Lift] = {}
-        for source, trust in zip(_best(totals, len(_SOURCES)), _SOURCES, strict=False):
-            pulls = [*self._producers(query, totals, source), *self._next_steps(totals, source)]
-            for position, share, reason in pulls:
-                points = min(weight * trust * share, _MOST) * float(totals[source] - totals[position])
+        for source, trust in zip(leaders, _SOURCES, strict=False):
+            top = totals.item(source)
+            pulls = self._producers(query, totals, source, trust)
+            pulls += self._next_steps(totals, source) if trust == 1 else []
+            for place, (position, share, reason) in enumerate(pulls, 1):
+                own = totals.item(position)
+                points = int(min(self._weight * trust * share, 1) * (top * (1 - _SPACING * place) - own))
                 # A tool below zero is a deletion that nobody asked for.
-                if totals[position] >= 0 and points > (lifts[position].points if position in lifts else 0):
+                if own >= 0 and points > (lifts[position].points if position in lifts else 0):
                     lifts[position] = Lift(points, reason)
         return lifts
 
-    def _producers(self, query: Query, totals: Scores, source: int) -> Iterator[tuple[int, float, str]]:
-        """Breadth first and each tool once, so cycles end."""
-        tools = self._index.tools
-        seen = {source}
-        pending = deque([(source, 1.0)])
+    def _producers(self, query: Query, totals: Scores, source: int, trust: float) -> list[_Pull]:
+        """The surest first, and among equals depth first, so that Top-K cuts whole chains. Each once, so cycles end."""
+        found: dict[int, _Pull] = {}
+        top, pushed = totals.item(source), count()
+        pending = [(-1.0, 0, True, _Pull(source, 1.0, ""))]
         while pending:
-            consumer, reach = pending.popleft()
-            name = tools[consumer].name
-            onward = "" if consumer == source else f", on the way to {tools[source].name}"
-            for position, share, field in self._direct_producers(query, totals, name, float(totals[source])):
-                if position not in seen:
-                    seen.add(position)
-                    pending.append((position, reach * share * _FURTHER_HOP))
-                    reason = f"produces {field} for {name}" if field else f"comes before {name}"
-                    yield position, reach * share, reason + onward
+            _, _, leads_on, reached = heappop(pending)
+            if found.setdefault(reached.position, reached) is not reached or not leads_on:
+                continue
+            onward = "" if reached.position == source else f", on the way to {self._index.tools[source].name}"
+            for position, step, reason in reversed(self._direct_producers(query, totals, reached.position, top)):
+                share = reached.share * step
+                # Following every guess would fill Top-K with tools that are needed by next to nothing.
+                leads_on = trust * step >= _BY_CONTRACT[0] or step == _EDGE
+                heappush(pending, (-share, -next(pushed), leads_on, _Pull(position, share, reason + onward)))
+        return list(found.values())[1:]
 
-    def _direct_producers(self, query: Query, totals: Scores, name: str, top: float) -> list[tuple[int, float, str]]:
+    def _direct_producers(self, query: Query, totals: Scores, consumer: int, top: float) -> list[_Pull]:
+        name = self._index.tools[consumer].name
         found = [
-            (self._index.positions[flow.producer], 1.0 if flow.required else _OPTIONAL_EDGE, flow.field)
+            _Pull(
+                self._index.positions[flow.producer],
+                _LINK if flow.is_link else _EDGE,
+                f"produces {flow.field} for {name}" if flow.field else f"comes before {name}",
+            )
             for flow in self._graph.declared_into(name)
         ]
-        for field, slot in self._graph.inputs(name).items():
-            is_given = any(identifier_key(term) in query.entities for term in terms(slot.entity)[-1:])
-            if field.required and not is_given:
-                suppliers = self._suppliers_of(slot)
-                order = np.argsort(-totals[suppliers.positions] - top * suppliers.head_starts, kind="stable")
-                best = suppliers.positions[order[: len(_BY_CONTRACT)]].tolist()
-                found += [(position, share, field.name) for position, share in zip(best, _BY_CONTRACT, strict=False)]
-        return sorted(found, key=lambda pull: (-pull[1], pull[0], pull[2]))
+        for field, (given_by, suppliers, head_starts) in self._neighbours.needs(name):
+            if given_by not in query.entities:
+                best = _first(suppliers, totals[suppliers] + top * head_starts, len(_BY_CONTRACT))
+                found += [
+                    _Pull(at, share, f"produces {field} for {name}")
+                    for at, share in zip(best, _BY_CONTRACT, strict=False)
+                ]
+        return found
 
-    def _suppliers_of(self, slot: Slot) -> _Suppliers:
-        if slot not in self._suppliers:
-            graph = self._graph
-            head_starts = {
-                self._index.positions[name]: (not output.detour)
-                + (not any(field.required and needed.entity for field, needed in graph.inputs(name).items()))
-                + ("search" in terms(name))
-                for name, output in graph.suppliers(slot).items()
-                if only_reads(graph.tools[name])
-            }
-            positions = np.array(list(head_starts), dtype=np.intp)
-            self._suppliers[slot] = _Suppliers(positions, _HEAD_START * np.array(list(head_starts.values())))
-        return self._suppliers[slot]
-
-    def _next_steps(self, totals: Scores, source: int) -> Iterator[tuple[int, float, str]]:
-        graph, positions = self._graph, self._index.positions
+    def _next_steps(self, totals: Scores, source: int) -> list[_Pull]:
         name = self._index.tools[source].name
-        carried = {
-            consumer: str(slot)
-            for slot, output in sorted(graph.outputs(name).items())
-            if not output.detour
-            for consumer in graph.takers(slot)
-        } | {flow.consumer: flow.field for flow in graph.declared_from(name)}
-        harmless = (c for c in carried if c != name and graph.tools[c].metadata.canonical_action is not Action.DELETE)
-        for consumer in sorted(harmless, key=lambda c: (-totals[positions[c]], c))[:_NEXT_STEPS]:
-            reason = f"takes {carried[consumer]} from {name}" if carried[consumer] else f"comes after {name}"
-            yield positions[consumer], _NEXT_STEP, reason
+        carried: dict[int, str] = {}
+        for what, takers in self._neighbours.followers(name):
+            # One more than is needed, since the source may take its own output.
+            for position in _first(takers, totals[takers], _NEXT_STEPS + 1):
+                carried.setdefault(position, what)
+        best = sorted(carried.keys() - {source}, key=lambda at: (-totals.item(at), at))[:_NEXT_STEPS]
+        return [
+            _Pull(at, _NEXT_STEP, f"takes {carried[at]} from {name}" if carried[at] else f"comes after {name}")
+            for at in best
+        ]
 
 
-def _best(totals: Scores, count: int) -> list[int]:
-    least = np.partition(totals, -count)[-count] if count < len(totals) else 0
-    contenders = np.flatnonzero((totals >= least) & (totals > 0))
-    return list(contenders[np.argsort(-totals[contenders], kind="stable")[:count]].tolist())
+def _first(positions: Positions, scores: Scores, count: int) -> list[int]:
+    """The positions with the best scores, the earlier one of equals. It overwrites `scores`."""
+    best = []
+    for _ in range(min(count, len(scores))):
+        place = scores.argmax()
+        scores[place] = -np.inf
+        best.append(positions.item(place))
+    return best

@@ -1,27 +1,40 @@
 """What the engine knows about a catalog before any query."""
 
-import math
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
 from functools import lru_cache
+from itertools import chain, pairwise
 
 import numpy as np
 
-from lab.model.tool import UNKNOWN, Action, DescribedTool, Field, Shape, Tool
-from lab.retrieval.lexical.postings import Postings, bm25f, coverage, inverse_frequencies
-from lab.text import terms
+from lab.model.tool import UNKNOWN, Action, DescribedTool, Shape, Tool
+from lab.retrieval.lexical.entities import contract_keys
+from lab.retrieval.lexical.postings import Column, Postings, Tabulator, idf
+from lab.text import STOP_WORDS, name_terms, split_words, stem, terms
 
-_NAME_WEIGHT = 2.5
+_NAME_WEIGHT = 1.5
 _SUMMARY_WEIGHT = 1.0
-_DETAIL_WEIGHT = 0.5
+_DETAIL_WEIGHT = 0.7
 _PATH_WEIGHT = 0.5
-_PARAMETER_WEIGHT = 0.35
-_OUTPUT_WORTH = 0.5
+_PARAMETER_WEIGHT = 0.45
+_REQUIRED_WEIGHT = 0.4
+_OUTPUT_WEIGHT = 0.2
+_SMALL_WORD_WORTH = 2.0  # in a name, on the scale of IDF: `turn_on` and `turn_off` differ by nothing else
 
-_FIRST_SENTENCE = re.compile(r"(?s)(.*?(?:[.!?](?=\s)|[。\n]|$))(.*)")
-_IDENTIFIER_TERMS = frozenset(terms("id uuid number code key index"))
-_VALUE_KINDS = {"email": terms("email"), "url": terms("url uri link website"), "date": terms("date since deadline")}
+_FIRST_SENTENCE = re.compile(r"[.!?](?=\s)|[。\n]|$")
+_PLACEHOLDER = re.compile(r"{[^}]*}")
+_ACTION_NUMBERS = {action: number for number, action in enumerate(Action)}
+_SHAPE_NUMBERS = {shape: number for number, shape in enumerate(Shape)}
+
+
+class Table(IntEnum):
+    TEXT = 0
+    NAME = 1
+    RESOURCE = 2
+    DOMAIN = 3
+    CONTRACT = 4
 
 
 class Index:
@@ -32,83 +45,122 @@ class Index:
         for position, tool in enumerate(tools):
             for name in {tool.name, tool.name.removeprefix(f"{tool.tool.source}.")}:
                 self.by_folded_name[name.casefold()].append(position)
+        self.actions = np.array([_ACTION_NUMBERS[tool.metadata.canonical_action] for tool in tools])
+        self.shapes = np.array([_SHAPE_NUMBERS[tool.metadata.result_shape] for tool in tools])
 
-        names = [list(dict.fromkeys(terms(tool.name))) for tool in tools]
-        summaries, details = zip(*(_summary_and_detail(tool.tool) for tool in tools), strict=True)
-        self.text, idf = bm25f(
+        self.name_words = [split_words(tool.name) for tool in tools]
+        openings, details = zip(*(_summary_and_detail(tool.tool.text) for tool in tools), strict=True)
+        names = list(map(_name_terms, self.name_words, openings))
+        summaries = [_stems(words) for words in openings]
+        self.name_terms = frozenset(chain.from_iterable(names))
+        self.abbreviations = frozenset(chain.from_iterable(map(_abbreviations, names, summaries)))
+        resources = [resource_terms(tool) for tool in tools]
+        self.resource_heads = frozenset(resource[-1] for resource in resources if resource)
+
+        tabulator = Tabulator(len(tools))
+        text = tabulator.bm25f(
             [
                 (_NAME_WEIGHT, names),
                 (_NAME_WEIGHT, [terms(" ".join(tool.aliases)) for tool in tools]),
                 (_SUMMARY_WEIGHT, summaries),
                 (_DETAIL_WEIGHT, details),
-                (_PATH_WEIGHT, [terms(re.sub(r"{[^}]*}", "", tool.tool.path or "")) for tool in tools]),
-                (_PARAMETER_WEIGHT, [[t for f in tool.tool.consumes for t in _field_terms(f)] for tool in tools]),
+                (_PATH_WEIGHT, [terms(_PLACEHOLDER.sub("", tool.tool.path or "")) for tool in tools]),
+                (_PARAMETER_WEIGHT, [_parameter_terms(tool.tool) for tool in tools]),
+                (_REQUIRED_WEIGHT, [_terms_of(f.name for f in tool.tool.consumes if f.required) for tool in tools]),
+                (_OUTPUT_WEIGHT, [_terms_of(field.name for field in tool.tool.produces) for tool in tools]),
             ]
         )
-        self.names = coverage(names, idf)
-        resources = [_known_terms(tool.metadata.primary_resource) for tool in tools]
-        self.resources = coverage(resources, idf)
-        self.resource_heads = frozenset(resource[-1] for resource in resources if resource)
-        self.domains = _by_rarity([dict.fromkeys(terms(" ".join(tool.domains)), 1.0) for tool in tools])
-        self.contracts = _by_rarity([_contract_keys(tool) for tool in tools])
-        self.actions = np.array([list(Action).index(tool.metadata.canonical_action) for tool in tools])
-        self.shapes = np.array([list(Shape).index(tool.metadata.result_shape) for tool in tools])
+        holders = np.bincount(text.terms)
+        self.holders: dict[str, int] = dict(zip(tabulator.numbers, holders.tolist(), strict=True))
+        self._idf: dict[str, float] = dict(zip(self.holders, idf(len(tools), holders).tolist(), strict=True))
+        self._rarest = float(idf(len(tools), np.array(1)))
+        phrases = [
+            dict.fromkeys(chain(*map(pair_keys, both)), 1.0) for both in zip(self.name_words, openings, strict=True)
+        ]
+        small = [{small_key(w): _SMALL_WORD_WORTH for w in words if w in STOP_WORDS} for words in self.name_words]
+        tables = [
+            (Table.TEXT, text),
+            (Table.TEXT, tabulator.by_rarity(phrases)),
+            (Table.NAME, tabulator.coverage([self._worths(n) | s for n, s in zip(names, small, strict=True)])),
+            (Table.RESOURCE, tabulator.coverage([self._worths(resource) for resource in resources])),
+            (Table.DOMAIN, tabulator.by_rarity([self._domain_worths(tool) for tool in tools])),
+            (
+                Table.CONTRACT,
+                tabulator.by_rarity([contract_keys(t.tool, r) for t, r in zip(tools, resources, strict=True)]),
+            ),
+        ]
+        self.postings = Postings(tabulator, tables)
 
-    def knows(self, term: str) -> bool:
-        return term in self.text or term in self.resources or term in self.domains or term in self.contracts
+    def rarity(self, term: str) -> float:
+        """The term's IDF in the tools' text."""
+        return self._idf.get(term, self._rarest)
+
+    def text_column(self, term: str) -> Column:
+        """Of one of the `holders`. The text is the first table, so its places are the tools' positions."""
+        column = self.postings.column(term)
+        assert column
+        return Column(column.places[: self.holders[term]], column.values[: self.holders[term]])
+
+    def place(self, table: Table, position: int) -> int:
+        return table * len(self.tools) + position
+
+    def _worths(self, phrase: Iterable[str]) -> dict[str, float]:
+        return {term: self.rarity(term) for term in phrase}
+
+    def _domain_worths(self, tool: DescribedTool) -> dict[str, float]:
+        """A module of one tool proves little if half the catalog uses its word."""
+        return {term: self.rarity(term) / self._rarest for term in _terms_of(tool.domains)}
 
 
-def identifier_key(entity: str) -> str:
-    """Stands for "an id of this entity", in a contract and in a query. No term has a colon."""
-    return f"id:{entity}"
+def pair_keys(words: Sequence[str]) -> list[str]:
+    """Stand for two words side by side. No term has a space."""
+    return [
+        f"{stem(first)} {stem(second)}"
+        for first, second in pairwise(words)
+        if second not in STOP_WORDS and (first not in STOP_WORDS or first == "all")
+    ]
 
 
-def value_key(kind: str) -> str:
-    return f"value:{kind}"
+def small_key(stop_word: str) -> str:
+    return f"small:{stop_word}"
 
 
-def _known_terms(value: str) -> list[str]:
-    return [] if value == UNKNOWN else terms(value)
+def resource_terms(tool: DescribedTool) -> tuple[str, ...]:
+    resource = tool.metadata.primary_resource
+    return () if resource == UNKNOWN else name_terms(resource)
 
 
-def _summary_and_detail(tool: Tool) -> tuple[list[str], list[str]]:
-    """The first sentence says what a tool is for. Kept apart, it is not diluted by a long description."""
-    parts = _FIRST_SENTENCE.match(tool.text)
-    first, rest = parts.groups() if parts else ("", "")
-    return terms(first), terms(rest)
+def _stems(words: Iterable[str]) -> list[str]:
+    return [stem(word) for word in words if word not in STOP_WORDS]
+
+
+def _terms_of(names: Iterable[str]) -> list[str]:
+    return list(chain.from_iterable(map(name_terms, names)))
+
+
+def _summary_and_detail(text: str) -> tuple[list[str], list[str]]:
+    """The first sentence's words and the other terms. Kept apart, it is not diluted by a long description."""
+    end = found.end() if (found := _FIRST_SENTENCE.search(text)) else 0
+    return split_words(text[:end]), terms(text[end:])
+
+
+def _name_terms(name: list[str], summary: list[str]) -> list[str]:
+    """With the words that the summary has for an acronym: the "value added tax" of `get_vat`."""
+    initials = "".join([word[0] for word in summary])
+    acronyms = [(initials.find(word), len(word)) for word in name if len(word) > 2 and word in initials]
+    spelled_out = [word for start, length in acronyms for word in summary[start : start + length]]
+    return list(dict.fromkeys(_stems(name + spelled_out)))
+
+
+def _abbreviations(name: list[str], summary: list[str]) -> Iterable[str]:
+    """The `inv` of `getInv`, whose summary is "Get an invoice"."""
+    return (t for t in name if len(t) > 2 and t not in summary and any(longer.startswith(t) for longer in summary))
+
+
+def _parameter_terms(tool: Tool) -> list[str]:
+    return list(chain.from_iterable(_field_terms(f.name, f.description, f.choices) for f in tool.consumes))
 
 
 @lru_cache(maxsize=20_000)
-def _field_terms(field: Field) -> list[str]:
-    return terms(" ".join([field.name, field.description, *field.choices]))
-
-
-@lru_cache(maxsize=50_000)
-def _name_terms(name: str) -> list[str]:
-    return terms(name)
-
-
-def _contract_keys(described: DescribedTool) -> dict[str, float]:
-    tool = described.tool
-    keys = {term: _OUTPUT_WORTH for field in tool.produces for term in _name_terms(field.name)}
-    resource = _known_terms(described.metadata.primary_resource)
-    for field in tool.consumes:
-        own = _name_terms(field.name)
-        is_identifier = len(own) > 1 and own[-1] in _IDENTIFIER_TERMS
-        # "How many orders" gives no `orderId`: without a value, the word is only the resource said again.
-        named = [term for term in own if not (is_identifier and term in resource)]
-        keys |= dict.fromkeys([*named, *(term for choice in field.choices for term in _name_terms(choice))], 1.0)
-        keys |= {value_key(kind): 1.0 for kind, signs in _VALUE_KINDS.items() if set(signs) & set(own)}
-        if is_identifier:
-            keys[identifier_key(own[-2])] = 1.0
-    # In /orders/{id} it is the path that says whose id it is.
-    for collection in re.findall(r"([^/{}]+)/{", tool.path or ""):
-        keys |= {identifier_key(term): 1.0 for term in _name_terms(collection)[-1:]}
-    return keys
-
-
-def _by_rarity(rows: list[dict[str, float]]) -> Postings:
-    """A key that one tool has keeps its worth, and one that all have keeps next to none."""
-    idf = inverse_frequencies(rows)
-    rarest = math.log(1 + (len(rows) - 0.5) / 1.5)
-    return Postings([{key: worth * idf[key] / rarest for key, worth in row.items()} for row in rows])
+def _field_terms(name: str, description: str, choices: tuple[str, ...]) -> list[str]:
+    return terms(" ".join([name, description, *choices]))

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Generic, TypeVar
 
-from lab.catalog.verbs import PHRASAL_VERBS, VERB_ACTIONS
+from lab.catalog.verbs import VERB_ACTIONS
 from lab.model.tool import Action, Shape
+from lab.retrieval.lexical.english import BEFORE_A_NOUN
 from lab.text import is_plural
 
 Wanted = TypeVar("Wanted", Action, Shape)
@@ -14,12 +15,20 @@ Wanted = TypeVar("Wanted", Action, Shape)
 _QUESTION_WORDS = frozenset("what whats which who whose where when why how".split())
 _QUESTION_OPENERS = frozenset("is are was were has have does did any".split())
 _ASKING_HOW = frozenset("do can to could would should".split())
-# After one of these, "block" or "list" is a noun.
-_BEFORE_A_NOUN = frozenset("a an the my our your his her their its this that of for in on with from by each".split())
+_ARTICLES = frozenset({"a", "an", "another"})
+_FOR_THE_SPEAKER = _ARTICLES | {"me", "us", "some", "new", "one", "two", ""}
 _NEGATIONS = frozenset("not t never without".split())
 _COUNTING = frozenset({("how", "many"), ("number", "of")})
 _LISTING = frozenset("list all every any search browse".split())
 _DETAILING = frozenset("detail details".split())
+# In a tool's name these are too often nouns to tell its action.
+_VERBS_IN_A_REQUEST = dict.fromkeys("store record log link".split(), Action.CREATE)
+_GERUNDS = {
+    form: action
+    for verb, action in VERB_ACTIONS.items()
+    for form in (f"{verb.removesuffix('e')}ing", f"{verb}{verb[-1]}ing")
+}
+_DELETING = frozenset(word for word, action in (VERB_ACTIONS | _GERUNDS).items() if action is Action.DELETE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,27 +49,28 @@ def read_action(words: Sequence[str]) -> Cue[Action]:
             return Cue(Action.READ, word)
         if (before, word) == ("a", "new"):
             return Cue(Action.CREATE, word)
-        if before in _BEFORE_A_NOUN or before in _NEGATIONS:
-            continue
-        action = PHRASAL_VERBS.get((word, after)) or VERB_ACTIONS.get(word, Action.UNKNOWN)
-        if action is not Action.UNKNOWN:
-            return Cue(action, f"{word} {after}" if (word, after) in PHRASAL_VERBS else word)
+        if before == "by" and word in _GERUNDS:
+            return Cue(_GERUNDS[word], word)
+        is_verb = before not in BEFORE_A_NOUN and before not in _NEGATIONS
+        if is_verb and (action := _verb_action(word, after, words[position + 2 : position + 3] == ["new"])):
+            return Cue(action, word)
     return Cue(Action.UNKNOWN)
 
 
-def idiom_positions(words: Sequence[str]) -> set[int]:
-    """Where a harmless verb asks to delete: the `get` of "get rid of" must not match `getOrder`."""
-    return {
-        position
-        for position, pair in enumerate(pairwise(words))
-        if PHRASAL_VERBS.get(pair) is Action.DELETE and pair[0] in VERB_ACTIONS
-    }
+def _verb_action(word: str, after: str, then_new: bool) -> Action | None:
+    """What follows some verbs decides: "make a list" creates and "make it private" updates."""
+    if after in _ARTICLES and (word in ("open", "file") or (word == "start" and then_new)):
+        return Action.CREATE
+    if word == "make" and after not in _FOR_THE_SPEAKER:
+        return Action.UPDATE
+    if word == "give" and after not in _FOR_THE_SPEAKER and after != "the":  # "give Ann access"
+        return Action.CREATE
+    return VERB_ACTIONS.get(word) or _VERBS_IN_A_REQUEST.get(word)
 
 
 def asks_to_delete(words: Sequence[str]) -> bool:
-    return any(
-        PHRASAL_VERBS.get((word, after), VERB_ACTIONS.get(word)) is Action.DELETE and before not in _NEGATIONS
-        for before, (word, after) in zip(["", *words], pairwise([*words, ""]), strict=False)
+    return not _DELETING.isdisjoint(words) and any(
+        word in _DELETING and before not in _NEGATIONS for before, word in pairwise(["", *words])
     )
 
 
@@ -68,7 +78,9 @@ def read_shape(words: Sequence[str], action: Cue[Action], subject: str) -> Cue[S
     """`subject` is the query's first word for a resource: whether it is plural decides when nothing else does."""
     if action.wanted.writes:
         return Cue(Shape.MUTATION, action.words)
-    for before, pair in zip(["", *words], pairwise(words), strict=False):
+    for before, pair in (
+        zip(["", *words], pairwise(words), strict=False) if "many" in words or "number" in words else ()
+    ):
         if pair in _COUNTING and (pair[0] == "how" or before in ("", "the", "total")):  # not "phone number of"
             return Cue(Shape.COUNT, " ".join(pair))
     if "count" in words:

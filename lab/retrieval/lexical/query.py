@@ -1,34 +1,46 @@
 """Reads a query once, into all that the signals need."""
 
-import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from lab.model.profile import Profile
 from lab.model.ranking import QueryReading
 from lab.model.tool import Action, Shape
 from lab.retrieval.lexical.aliases import AliasMatch, AliasTable
-from lab.retrieval.lexical.index import Index, identifier_key, value_key
-from lab.retrieval.lexical.intent import Cue, asks_to_delete, idiom_positions, read_action, read_shape
+from lab.retrieval.lexical.english import PLAIN_VERBS, SMALL_TALK, SYNONYMS
+from lab.retrieval.lexical.entities import file_name, query_entities
+from lab.retrieval.lexical.index import Index, Table, pair_keys, small_key
+from lab.retrieval.lexical.intent import Cue, asks_to_delete, read_action, read_shape
+from lab.retrieval.lexical.postings import Scores, add_up
+from lab.retrieval.lexical.relatives import Family, Relatives
+from lab.retrieval.lexical.wording import Interpreter, Wording, request_first, split_values
 from lab.retrieval.mentions import name_like_words, words_marked_as_names
-from lab.text import STOP_WORDS, split_words, stem, terms
+from lab.text import STOP_WORDS, stem, terms
 
-_VALUES = {
-    "email": re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+"),
-    "url": re.compile(r"\bhttps?://\S+"),
-    "date": re.compile(r"\b\d{4}-\d\d-\d\d\b|\b\d\d?/\d\d?/\d{2,4}\b"),
-}
-_NOUN_WITH_ID = re.compile(r"\b([^\W\d_]+)\s+(?:(?i:id|number|no\.?)\s+)?#?((?:[A-Za-z]+[-_]?)?\d[\w-]*)")
-_SHORTEST_PART = 3
-_LONGEST_COMPOUND = 30
+# What a word counts for, where it is not 1.
+_VALUE = 0.4
+_SMALL_TALK = 0.3
+_IMPLIED = 0.5
+_FADING = 0.03  # for each word before it: a request comes first, and its details follow
+_FAINTEST = 0.5
 
 
-@dataclass(frozen=True, slots=True)
+class Word(NamedTuple):
+    """Something in the query that some tool matches."""
+
+    shown: str  # empty where it only strengthens words that are shown anyway
+    family: Family
+    weight: float = 1.0
+
+
+@dataclass(slots=True)
 class Query:
-    """Each mapping goes from what is matched to the query's own words for it."""
-
-    terms: dict[str, str]
-    domain_terms: dict[str, str]
+    words: list[Word]
+    overlap: Scores  # the words added up: a row for each `Table`, a column for each tool
+    modules: list[Word]  # what module aliases stand for
     entities: dict[str, str]
     named_tools: list[int]
     action: Cue[Action]
@@ -36,69 +48,111 @@ class Query:
     may_delete: bool
     reading: QueryReading
 
+    @property
+    def has_telling_word(self) -> bool:
+        """Some tool matches more than a plain verb, small talk or a value."""
+        return any(word.shown and word.weight >= _FAINTEST for word in self.words)
+
 
 class QueryReader:
     def __init__(self, index: Index, profile: Profile) -> None:
         self._index = index
+        self._interpreter = Interpreter(index)
+        self._relatives = Relatives(index)
+        self._alone = lru_cache(maxsize=20_000)(self._relatives.alone)
         self._resources = AliasTable(profile.resource_aliases)
         self._actions = AliasTable(profile.action_aliases)
         self._modules = AliasTable(profile.module_aliases)
 
     def read(self, query: str) -> Query:
-        # The `com` of an address is no word of the request.
-        words = split_words(_VALUES["email"].sub(" ", query))
-        stems = tuple(map(stem, words))
-        resources, modules = self._resources.find(stems), self._modules.find(stems)
-        actions = self._actions.find(stems)
-        idioms = idiom_positions(words)
-        own = {stems[i]: word for i, word in enumerate(words) if word not in STOP_WORDS and i not in idioms}
-        found = self._compounds(words) | _alias_terms(resources) | own
-        action = Cue(actions[0].meaning, str(actions[0])) if actions else read_action(words)
-        shape = read_shape(words, action, self._subject(words, stems, resources))
+        written, are_values = split_values(request_first(query))
+        stems = tuple(map(stem, written))
+        resources, modules, actions = self._resources.find(stems), self._modules.find(stems), self._actions.find(stems)
         aliases: list[AliasMatch[str] | AliasMatch[Action]] = [*resources, *actions, *modules]
-        understood = {
-            *action.words.split(),
-            *shape.words.split(),
-            *(w for a in aliases for w in words[a.start : a.end]),
-        }
-        unknown = (w for term, w in own.items() if w.isalpha() and w not in understood and not self._index.knows(term))
+        aliased = {at: written[at] for alias in aliases for at in range(alias.start, alias.end)}
+        wording = self._interpreter.interpret(query, written, are_values, aliased)
+
+        action = Cue(actions[0].meaning, str(actions[0])) if actions else read_action(wording.request)
+        nouns = {written[at] for alias in resources for at in range(alias.start, alias.end)}
+        shape = read_shape(wording.request, action, self._subject(wording.request, action.words, nouns))
+        entities = query_entities(query, {written[alias.end - 1]: alias.meaning for alias in resources})
+
+        words, unknown = self._own_words(wording, action.words)
+        if (name := file_name(query)) and (family := self._alone("file")):
+            words.setdefault("file", Word(name, family, _IMPLIED))
+        for key, shown in (*_alias_terms(resources), *self._further_keys(written, wording), *entities.items()):
+            if (key not in words or words[key].weight < _FAINTEST) and (family := self._alone(key)):
+                words[key] = Word(shown, family)
+        found, size = list(words.values()), len(self._index.tools)
+        overlap = add_up([word.family.column for word in found], [word.weight for word in found], len(Table) * size)
+        understood = {*action.words.split(), *shape.words.split(), *aliased.values(), *wording.written}
         return Query(
-            terms=found,
-            domain_terms=found | _alias_terms(modules),
-            entities=found | _entities(query, words, resources),
+            words=found,
+            overlap=overlap.reshape(len(Table), size),
+            modules=[Word(shown, family) for term, shown in _alias_terms(modules) if (family := self._alone(term))],
+            entities=entities,
             named_tools=self._named_tools(query),
-            action=action,
-            shape=shape,
-            may_delete=asks_to_delete(words) or any(alias.meaning is Action.DELETE for alias in actions),
-            reading=QueryReading(action.wanted, shape.wanted, tuple(dict.fromkeys(map(str, aliases))), tuple(unknown)),
+            action=Cue(action.wanted, wording.written.get(action.words, action.words)),
+            shape=Cue(shape.wanted, wording.written.get(shape.words, shape.words)),
+            may_delete=asks_to_delete(wording.request) or any(alias.meaning is Action.DELETE for alias in actions),
+            reading=QueryReading(
+                action.wanted,
+                shape.wanted,
+                tuple(dict.fromkeys(map(str, aliases))),
+                tuple(word for word in unknown if word not in understood),
+            ),
         )
 
-    def _compounds(self, words: list[str]) -> dict[str, str]:
-        """One side writes `webhook` or `OAuth` where the other has two words."""
-        text = self._index.text
-        found = {}
-        for first, second in pairwise(words):
-            if first not in STOP_WORDS and (first + second).isalpha() and (joined := stem(first + second)) in text:
-                found[joined] = f"{first} {second}"
-        for word in words:
-            if len(word) > _LONGEST_COMPOUND or word in STOP_WORDS or stem(word) in text:
+    def _own_words(self, wording: Wording, verb: str) -> tuple[dict[str, Word], dict[str, None]]:
+        """The words that match something, by term, and those of the request that no tool knows."""
+        words: dict[str, Word] = {}
+        unknown: dict[str, None] = {}
+        earlier = 0
+        for word, asked in zip(wording.meant, wording.request, strict=True):
+            if word in STOP_WORDS:
                 continue
-            for cut in range(1, len(word) - _SHORTEST_PART + 1):
-                if word[:cut] in self._index.names and (rest := stem(word[cut:])) in self._index.names:
-                    found |= {word[:cut]: word, rest: word}
-                    break
-        return found
+            term = stem(word)
+            weight = _VALUE if word != asked else _SMALL_TALK if term in SMALL_TALK else 1.0
+            if family := self._relatives.family(term) if word == asked else self._alone(term):
+                weight *= PLAIN_VERBS.get(word, 1) if word == verb else 1
+                weight *= max(1 / (1 + _FADING * earlier), _FAINTEST)
+                if term not in words or words[term].weight < weight:
+                    words[term] = Word(wording.written.get(word, word), family, weight)
+            elif weight == 1 and word.isalpha():
+                unknown[word] = None
+            earlier += 1
+        for word in wording.idiom_words:
+            if stem(word) in self._index.name_terms and (family := self._alone(stem(word))):
+                words.setdefault(stem(word), Word(word, family, _IMPLIED))
+        return words, unknown
 
-    def _subject(self, words: list[str], stems: tuple[str, ...], aliases: list[AliasMatch[str]]) -> str:
+    def _further_keys(self, written: list[str], wording: Wording) -> Iterator[tuple[str, str]]:
+        """Pairs of words, small words in names, and words that one side writes as one and the other as two."""
+        holders, postings = self._index.holders, self._index.postings
+        for key in (*pair_keys(wording.request), *map(small_key, sorted(STOP_WORDS.intersection(written)))):
+            if key in postings:
+                yield key, ""
+        for first, second in pairwise([*written, ""]):
+            if first not in STOP_WORDS and first.isalpha():
+                if second.isalpha() and (joined := self._relatives.joined(first, second)):
+                    yield joined, f"{first} {second}"
+                if stem(first) not in holders:
+                    yield from ((part, first) for part in self._relatives.parts(first))
+
+    def _subject(self, words: list[str], verb: str, aliased: set[str]) -> str:
         """The last word of the first run of words for resources: the `notes` of "order notes"."""
-        aliased = {position for alias in aliases for position in range(alias.start, alias.end)}
         subject = ""
-        for position, word in enumerate(words):
-            if position in aliased or (stems[position] in self._index.resource_heads and word not in STOP_WORDS):
+        for word in words:
+            if word in aliased or (word != verb and word not in STOP_WORDS and self._is_resource(word)):
                 subject = word
             elif subject:
                 break
         return subject
+
+    def _is_resource(self, word: str) -> bool:
+        heads, term = self._index.resource_heads, stem(word)
+        family = None if term in SYNONYMS else self._relatives.family(term)
+        return term in heads or (family is not None and not heads.isdisjoint(family.members))
 
     def _named_tools(self, query: str) -> list[int]:
         """A tool called `search` is not named by every query that has the word."""
@@ -106,22 +160,12 @@ class QueryReader:
         named = []
         for spelled in sorted(index.by_folded_name.keys() & name_like_words(query)):
             for position in index.by_folded_name[spelled]:
-                is_identifier = len(split_words(index.tools[position].name)) > 1
-                is_distinctive = spelled not in STOP_WORDS and index.text.tools_with(stem(spelled)) == 1
+                is_identifier = len(index.name_words[position]) > 1
+                is_distinctive = spelled not in STOP_WORDS and index.holders.get(stem(spelled)) == 1
                 if is_identifier or is_distinctive or spelled in words_marked_as_names(query):
                     named.append(position)
         return named
 
 
-def _alias_terms(aliases: list[AliasMatch[str]]) -> dict[str, str]:
-    return {term: str(alias) for alias in aliases for term in terms(alias.meaning)}
-
-
-def _entities(query: str, words: list[str], aliases: list[AliasMatch[str]]) -> dict[str, str]:
-    """Values that a tool could take: an address, a date, the 77 of "invoice 77"."""
-    entities = {value_key(kind): match[0] for kind, pattern in _VALUES.items() if (match := pattern.search(query))}
-    meanings = {words[alias.end - 1]: alias.meaning for alias in aliases}
-    for match in _NOUN_WITH_ID.finditer(query):
-        noun = match[1].casefold()
-        entities |= {identifier_key(term): match[0] for term in terms(meanings.get(noun, noun))[-1:]}
-    return entities
+def _alias_terms(aliases: list[AliasMatch[str]]) -> list[tuple[str, str]]:
+    return [(term, str(alias)) for alias in aliases for term in terms(alias.meaning)]

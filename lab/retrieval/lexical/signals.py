@@ -1,6 +1,6 @@
 """The signals. Each is a pure function of the index and the query, before its weight."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
@@ -8,16 +8,15 @@ import numpy as np
 
 from lab.model.signals import ACTION_MATCH, CONTRACT_MATCH, MODULE_MATCH, RESOURCE_MATCH, SEED, SHAPE_MATCH
 from lab.model.tool import Action, Shape
-from lab.retrieval.lexical.index import Index
-from lab.retrieval.lexical.postings import Postings, Scores
-from lab.retrieval.lexical.query import Query
-from lab.text import terms
+from lab.retrieval.lexical.index import Index, Table
+from lab.retrieval.lexical.postings import Scores, add_up
+from lab.retrieval.lexical.query import Query, Word
+from lab.text import split_words, stem
 
 _NAME_COVERAGE = 0.2
-_NAMED_BONUS = 3.0  # more than all signals together can give at their default weights
-_PLAIN_VERBS = frozenset(terms("list get show find search fetch retrieve read view"))
-_VERB_DISCOUNT = 0.85
+_NAMED_BONUS = 5.0  # more than all signals together can give at their default weights
 _BEHIND = 0.9
+_OPPOSED = -0.5  # a write for a request to read, or the other way round
 _NEAR_ACTIONS = {
     frozenset({Action.SEARCH, Action.READ}): 0.9,
     frozenset({Action.CREATE, Action.UPDATE}): 0.4,
@@ -25,41 +24,46 @@ _NEAR_ACTIONS = {
     frozenset({Action.UPDATE, Action.ACTION}): 0.5,
     frozenset({Action.DELETE, Action.ACTION}): 0.3,
 }
+_ACTIONS = list(Action)
 
 
-def seed(index: Index, query: Query) -> Scores:
+def seed(_index: Index, query: Query) -> Scores:
     """BM25F over one more than the query's best, plus the share of the name covered, plus a lead for named tools."""
-    # "List" and "get" begin the names of many tools, and the action and shape signals already count them.
-    verbs = _PLAIN_VERBS.intersection(query.terms, terms(query.action.words))
-    text, name = (p.total(query.terms) - _VERB_DISCOUNT * p.total(verbs) for p in (index.text, index.names))
-    scores: Scores = text / (1 + text.max()) + _NAME_COVERAGE * name
-    scores[query.named_tools] += _NAMED_BONUS
+    text = query.overlap[Table.TEXT]
+    # Small words count in a name, but alone they match nothing.
+    scores: Scores = np.minimum(query.overlap[Table.NAME], (text > 0).astype(np.float64))
+    scores *= _NAME_COVERAGE
+    scores += text * (1 / (1 + text.item(text.argmax())))
+    for position in query.named_tools:
+        scores[position] += _NAMED_BONUS
     return scores
 
 
-def resource_match(index: Index, query: Query) -> Scores:
+def resource_match(_index: Index, query: Query) -> Scores:
     """The share of the resource's words that the query has, squared so that half a compound counts for little."""
-    return index.resources.total(query.terms) ** 2
-
-
-def module_match(index: Index, query: Query) -> Scores:
-    """The rarity of the module, tag and source words that the query has. A module alias counts in full."""
-    aliased = (term for term, words in query.domain_terms.items() if query.terms.get(term) != words)
-    scores: Scores = np.clip(index.domains.total(query.terms), np.sign(index.domains.total(aliased)), 1)
+    scores: Scores = np.square(np.minimum(query.overlap[Table.RESOURCE], 1.0))
     return scores
 
 
-def contract_match(index: Index, query: Query) -> Scores:
+def module_match(_index: Index, query: Query) -> Scores:
+    """The rarity of the module, tag and source words that the query has. A module alias counts in full."""
+    scores: Scores = np.minimum(query.overlap[Table.DOMAIN], 1.0)
+    if query.modules:
+        aliased = add_up([word.family.column for word in query.modules], [1] * len(query.modules), query.overlap.size)
+        scores[aliased.reshape(query.overlap.shape)[Table.DOMAIN] > 0] = 1
+    return scores
+
+
+def contract_match(_index: Index, query: Query) -> Scores:
     """The rarity of the fields that the query names or has a value for, saturating at 1."""
-    matched = index.contracts.total(query.entities)
+    matched = query.overlap[Table.CONTRACT]
     scores: Scores = matched / (1 + matched)
     return scores
 
 
 def action_match(index: Index, query: Query) -> Scores:
-    """1 for the action asked for, less for a near one, and -1 for a deletion that nobody asked for."""
-    scores: Scores = _action_fit(query.action.wanted, query.may_delete)[index.actions]
-    return scores
+    """1 for the action asked for, less for a near one, -0.5 for an opposed one, -1 for a deletion unasked for."""
+    return _action_fit(query.action.wanted, query.may_delete).take(index.actions)
 
 
 def deleting_lead(index: Index, query: Query, totals: Scores) -> Scores:
@@ -68,42 +72,70 @@ def deleting_lead(index: Index, query: Query, totals: Scores) -> Scores:
     No fixed penalty can promise it: a deleting tool may be the only one with the query's noun in its name.
     """
     lead = np.zeros(len(totals))
-    if query.action.wanted is Action.CREATE and not query.may_delete:
-        deletes = index.actions == list(Action).index(Action.DELETE)
-        deletes[query.named_tools] = False
-        allowed = _BEHIND * totals[~deletes].max(initial=0)
-        if (best := totals[deletes].max(initial=0)) > allowed:
-            lead[deletes] = totals[deletes] * (1 - allowed / best)
+    deletes = index.actions == _ACTIONS.index(Action.DELETE)
+    deletes[query.named_tools] = False
+    allowed = _BEHIND * totals[~deletes].max(initial=0)
+    if (best := totals[deletes].max(initial=0)) > allowed:
+        lead[deletes] = totals[deletes] * (1 - allowed / best)
     return lead
 
 
 def shape_match(index: Index, query: Query) -> Scores:
     """1 for the result shape asked for."""
-    fit = [float(shape is query.shape.wanted is not Shape.UNKNOWN) for shape in Shape]
-    scores: Scores = np.array(fit)[index.shapes]
-    return scores
+    return _shape_fit(query.shape.wanted).take(index.shapes)
 
 
 @cache
 def _action_fit(wanted: Action, may_delete: bool) -> Scores:
     fit = {action: _NEAR_ACTIONS.get(frozenset({wanted, action}), float(action is wanted)) for action in Action}
+    fit |= {
+        action: _OPPOSED for action in Action if (action.reads and wanted.writes) or (action.writes and wanted.reads)
+    }
     fit[Action.UNKNOWN] = 0.0
-    if not may_delete and wanted is not Action.ACTION:  # to cancel or revoke is often a DELETE
+    if may_delete:
+        fit[Action.DELETE] = max(fit[Action.DELETE], 0)
+    elif wanted is not Action.ACTION:  # to cancel or revoke is often a DELETE
         fit[Action.DELETE] = -1.0
     return np.array(list(fit.values()))
 
 
-def _shared(postings: Postings, found: Mapping[str, str], position: int) -> list[str]:
-    return [words for term, words in found.items() if term in postings.rows[position]]
+@cache
+def _shape_fit(wanted: Shape) -> Scores:
+    return np.array([float(shape is wanted is not Shape.UNKNOWN) for shape in Shape])
+
+
+def _shared(index: Index, words: list[Word], table: Table, position: int) -> list[str]:
+    """The query's words that a tool matches in one table. A match by a relative reads "remove ≈ delete"."""
+    place, found = index.place(table, position), []
+    for shown, (column, members), _ in words:
+        if shown and (worth := column.worth(place)):
+            term = next(term for term, member in members.items() if member.worth(place) == worth)
+            is_relative = not shown.isalpha() or term != stem(shown)
+            found.append(f"{shown} ≈ {_spelling(index, position, term)}" if is_relative and shown.isalpha() else shown)
+    return found
+
+
+def _spelling(index: Index, position: int, term: str) -> str:
+    """A stem is no word, so it is shown as the tool writes it."""
+    tool = index.tools[position].tool
+    fields = (f"{field.name} {field.description}" for field in (*tool.consumes, *tool.produces))
+    texts = (text for some in ((tool.name, tool.text, tool.path or "", *tool.tags), fields) for text in some)
+    return next((word for text in texts for word in split_words(text) if stem(word) == term), term)
 
 
 def _seed_words(index: Index, query: Query, position: int) -> list[str]:
     named = [index.tools[position].name] if position in query.named_tools else []
-    return named + _shared(index.text, query.terms, position)
+    return named + _shared(index, query.words, Table.TEXT, position)
 
 
 def _action_words(index: Index, query: Query, position: int) -> list[str]:
-    return ["no word for deleting" if action_match(index, query)[position] < 0 else query.action.words]
+    action = _ACTIONS[index.actions[position]]
+    fit = _action_fit(query.action.wanted, query.may_delete)[index.actions[position]]
+    if fit < 0 and action is Action.DELETE:
+        return ["no word for deleting"]
+    return [
+        f"{query.action.words}, but the tool {'reads' if action.reads else 'writes'}" if fit < 0 else query.action.words
+    ]
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,10 +150,14 @@ class Scorer:
 SCORERS = {
     SEED.key: Scorer(seed, _seed_words),
     ACTION_MATCH.key: Scorer(action_match, _action_words, topic_share=0),
-    RESOURCE_MATCH.key: Scorer(resource_match, lambda index, query, at: _shared(index.resources, query.terms, at)),
-    MODULE_MATCH.key: Scorer(module_match, lambda index, query, at: _shared(index.domains, query.domain_terms, at)),
+    RESOURCE_MATCH.key: Scorer(
+        resource_match, lambda index, query, at: _shared(index, query.words, Table.RESOURCE, at)
+    ),
+    MODULE_MATCH.key: Scorer(
+        module_match, lambda index, query, at: _shared(index, query.words + query.modules, Table.DOMAIN, at)
+    ),
     SHAPE_MATCH.key: Scorer(shape_match, lambda _index, query, _at: [query.shape.words], topic_share=0),
     CONTRACT_MATCH.key: Scorer(
-        contract_match, lambda index, query, at: _shared(index.contracts, query.entities, at), topic_share=0.25
+        contract_match, lambda index, query, at: _shared(index, query.words, Table.CONTRACT, at), topic_share=0.25
     ),
 }

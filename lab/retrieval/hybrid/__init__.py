@@ -1,0 +1,1 @@
+"""The `hybrid` engine: the lexical signals, and `semantic` from embeddings."""

@@ -1,0 +1,116 @@
+"""Adds `semantic` to the lexical signals: how near the query is to a tool, as a whole and word by word."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from lab.model.profile import Profile
+from lab.model.ranking import Candidate, QueryReading
+from lab.model.signals import SEMANTIC
+from lab.model.tool import DescribedTool
+from lab.retrieval.embedding.embedder import Embedder
+from lab.retrieval.engine import StepProgress, unheard
+from lab.retrieval.hybrid.near_words import NearWord, NearWords
+from lab.retrieval.lexical.engine import LexicalEngine, LexicalRanking
+from lab.retrieval.lexical.index import Table
+from lab.retrieval.lexical.postings import Scores
+from lab.retrieval.lexical.query import Query
+from lab.text import split_words, terms
+
+if TYPE_CHECKING:
+    from lab.retrieval.embedding.model import Vectors
+
+_FLOOR = 0.08
+_SHARE_OF_BEST = 0.6  # for a tool that shares no word, or the low floor would make every tool a candidate
+_CHANCE = 0.25  # nonsense comes about this near to some tool
+_NEAR_WORDS = 0.5
+_LONGEST_OPENING = 250
+_LONGEST_INPUT = 90
+
+
+@dataclass(frozen=True, slots=True)
+class HybridRanking:
+    ranking: LexicalRanking
+    similarity: Scores
+    near_words: list[NearWord]
+
+    @property
+    def reading(self) -> QueryReading:
+        return self.ranking.reading
+
+    def top(self, count: int) -> list[Candidate]:
+        return self.ranking.top(count)
+
+    def standing(self, name: str) -> tuple[int | None, Candidate]:
+        return self.ranking.standing(name)
+
+    def matched(self, name: str) -> dict[str, tuple[str, ...]]:
+        position = self.ranking.index.positions[name]
+        words = filter(None, (word.shown_for(position) for word in self.near_words))
+        return self.ranking.matched(name) | {SEMANTIC.key: (f"similarity {self.similarity[position]:.2f}", *words)}
+
+
+class HybridEngine:
+    def __init__(
+        self,
+        tools: Sequence[DescribedTool],
+        profile: Profile,
+        embedding_model: str | None = None,
+        on_step: StepProgress = unheard,
+    ) -> None:
+        self._embedder = Embedder(embedding_model, on_step)  # first, since it is what may be missing
+        self.embedding_model = self._embedder.identity
+        texts = [text for tool in tools for text in tool_texts(tool)]
+        vectors = self._embedder.embed(texts, partial(on_step, "Embedding the catalog"))
+        sums = vectors.reshape(len(tools), -1, vectors.shape[1]).sum(axis=1)
+        self._vectors = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), np.finfo(np.float32).tiny)
+        self._lexical = LexicalEngine(tools, profile, further_signals=[SEMANTIC.key])
+        self.weights, self.graph = self._lexical.weights, self._lexical.graph
+        embed_words = partial(self._embedder.embed, on_progress=partial(on_step, "Embedding the catalog's words"))
+        self._near_words = NearWords(self._lexical.index, embed_words)
+        self._prepared: dict[str, Vectors] = {}
+
+    def prepare(self, queries: Sequence[str], on_step: StepProgress = unheard) -> None:
+        unknown = (word for query in queries for word in self._lexical.read(query).reading.unknown_words)
+        texts = [*queries, *dict.fromkeys(unknown)]
+        vectors = self._embedder.embed(texts, partial(on_step, "Embedding the queries"))
+        self._prepared = dict(zip(texts, vectors, strict=True))
+
+    def rank(self, query: str) -> HybridRanking:
+        read = self._lexical.read(query)
+        similarity, near_words = np.zeros(len(self._vectors)), []
+        if terms(query):  # stop words alone are no request, though they have a vector
+            vector, *word_vectors = self._embed([query, *read.reading.unknown_words])
+            similarity = np.asarray(self._vectors @ vector, np.float64)
+            near_words = list(map(self._near_words.find, read.reading.unknown_words, word_vectors))
+        return HybridRanking(self._lexical.score(read, semantic(read, similarity, near_words)), similarity, near_words)
+
+    def _embed(self, texts: list[str]) -> "list[Vectors]":
+        new = [text for text in texts if text not in self._prepared]
+        fresh = dict(zip(new, self._embedder.embed_unkept(new), strict=True))
+        return [fresh[text] if text in fresh else self._prepared[text] for text in texts]
+
+
+def tool_texts(described: DescribedTool) -> tuple[str, str, str]:
+    """A tool's vector is the mean of these. In one text, a long description would drown the name."""
+    tool = described.tool
+    name = ", ".join(" ".join(split_words(name)) for name in (tool.name, *described.aliases))
+    inputs = sorted(field.description[:_LONGEST_INPUT] or field.name for field in tool.consumes if field.required)
+    return name, tool.text or name, f"{name}. {tool.text[:_LONGEST_OPENING]} {' '.join(inputs)}"
+
+
+def semantic(query: Query, similarity: Scores, near_words: list[NearWord]) -> Scores:
+    """The cosine above a floor, plus the text match of the words nearest to those that no tool uses.
+
+    Nothing at all where no telling word matches and no tool is nearer than chance.
+    """
+    if similarity.max() < _CHANCE and not query.has_telling_word:
+        return np.zeros_like(similarity)
+    near = sum((word.scores(len(similarity)) for word in near_words), np.zeros_like(similarity))
+    is_related = (similarity >= _SHARE_OF_BEST * similarity.max()) | (query.overlap[Table.TEXT] > 0)
+    scores: Scores = np.maximum(similarity - _FLOOR, 0) * is_related
+    scores += _NEAR_WORDS * near / (1 + (near + query.overlap[Table.TEXT]).max())
+    return scores

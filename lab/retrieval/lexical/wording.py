@@ -1,0 +1,124 @@
+"""Turns a query's text into the words that it means: no idioms, no acronyms, and values told from the request."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from lab.catalog.verbs import VERB_ACTIONS
+from lab.retrieval.lexical.english import BEFORE_A_NOUN, PHRASAL_VERBS
+from lab.retrieval.lexical.entities import EMAIL
+from lab.retrieval.lexical.index import Index
+from lab.text import STOP_WORDS, singular, split_words, stem
+
+# Quoted text, and what is written like a path, a file, a URL or `key=value`.
+_VALUE = re.compile(
+    r"""( (?<!\w) (?: "[^"]{1,200}+" | '[^']{1,200}+' | “[^”]{1,200}+” | ‘[^’]{1,200}+’ ) (?!\w)
+        | (?<!\S) (?=\w*+\S) [^\s"']*? \w (?: [/=] | :// | \.(?=[a-z]) ) \w \S*+ )""",
+    re.VERBOSE | re.ASCII,
+)
+_SIGN_OF_A_VALUE = re.compile(r"""["'“‘/=]|\.[a-z]""")
+_ACRONYM = re.compile(r"([A-Z](?<!\w.)[A-Z]{1,2})(s?)\b")
+_PHRASAL_STARTS = frozenset(verb for verb, _ in PHRASAL_VERBS)
+_LONGEST_OBJECT = 3  # words between a verb and its particle
+_PREPOSITIONS = BEFORE_A_NOUN | {"into"}
+_PRONOUNS = frozenset({"me", "us", "it", "them"})
+_PASSIVE = frozenset("is are was were been".split())
+_LEAST_USES = 3
+_LEAST_SHARE = 0.4
+
+BLANK = "the"  # keeps a word's place, and like any article says that no verb follows
+
+
+@dataclass(slots=True)
+class Wording:
+    meant: list[str]
+    request: list[str]  # the same with the values blanked
+    written: dict[str, str]  # the query's own words for those that it only meant
+    idiom_words: list[str]  # the `sign` of "sign in", which a catalog may use too
+
+
+_SENTENCE_END = re.compile(r"(?<=[a-z0-9)][.!?])\s+(?=[A-Z])")
+_ASKS = re.compile(r"\b(?:(?:can|could|would|will) you|please)\b", re.IGNORECASE)
+
+
+def request_first(query: str) -> str:
+    """In "The printer is jammed. Can you open a ticket?" the second sentence is the request, and the first its occasion."""
+    sentences = _SENTENCE_END.split(query)
+    return " ".join(sorted(sentences, key=lambda sentence: not _ASKS.search(sentence))) if sentences[1:] else query
+
+
+def split_values(query: str) -> tuple[list[str], list[bool]]:
+    """The words, and whether each is part of a value such as a title or a file name."""
+    plain = EMAIL.sub(" ", query) if "@" in query else query  # the `com` of an address is no word at all
+    words: list[str] = []
+    are_values: list[bool] = []
+    for number, piece in enumerate(_VALUE.split(plain) if _SIGN_OF_A_VALUE.search(plain) else [plain]):
+        part = split_words(piece)
+        words += part
+        are_values += [number % 2 == 1] * len(part)
+    return words, [False] * len(words) if all(are_values) else are_values
+
+
+class Interpreter:
+    def __init__(self, index: Index) -> None:
+        self._acronyms = _acronyms(index)
+
+    def interpret(self, query: str, words: list[str], are_values: list[bool], aliased: Collection[int]) -> Wording:
+        """Words at the `aliased` positions are left as they are: the profile says what they mean."""
+        request = [BLANK if is_value else word for word, is_value in zip(words, are_values, strict=True)]
+        wording = Wording(list(words), request, {}, [])
+        if not _PHRASAL_STARTS.isdisjoint(request):
+            _replace_idioms(wording, aliased)
+        for letters, plural in _ACRONYM.findall(query) if self._acronyms else ():
+            word = letters.lower() + plural
+            if (phrase := self._acronyms.get(letters.lower())) and word in request and not aliased:
+                at, spelled = request.index(word), [*phrase[:-1], phrase[-1] + plural]
+                wording.meant[at : at + 1] = request[at : at + 1] = spelled
+                wording.written.update(dict.fromkeys(spelled, f"{letters}{plural} → {' '.join(spelled)}"))
+        return wording
+
+
+def _replace_idioms(wording: Wording, aliased: Collection[int]) -> None:
+    """The `get` of "get rid of" must not match `getOrder`, nor the `kick` of "kick off" `kickMember`."""
+    words = wording.request
+    for position, word in enumerate(words):
+        before = words[position - 1] if position else ""
+        if word not in _PHRASAL_STARTS or before in BEFORE_A_NOUN or position in aliased:
+            continue
+        if end := _particle(words, position):
+            # "Which alerts are set up" asks for no setting up.
+            verb = BLANK if before in _PASSIVE else PHRASAL_VERBS[word, words[end]]
+            wording.written[verb] = f"{word} {words[end]}"
+            wording.idiom_words.extend([] if word in VERB_ACTIONS else [word])
+            wording.meant[position] = words[position] = verb
+            if words[end] not in STOP_WORDS:
+                wording.meant[end] = words[end] = BLANK
+
+
+def _particle(words: Sequence[str], verb: int) -> int | None:
+    """It may follow the object, as in "take Ann off". But the `on` of "turn the dial on the oven" is none."""
+    for end in range(verb + 1, min(verb + _LONGEST_OBJECT + 2, len(words))):
+        may_follow = end == verb + 1 or words[end] not in _PREPOSITIONS or words[end - 1] in _PRONOUNS
+        if (words[verb], words[end]) in PHRASAL_VERBS and (may_follow or end == len(words) - 1):
+            return end
+    return None
+
+
+def _acronyms(index: Index) -> dict[str, tuple[str, ...]]:
+    """Initials that mostly stand for one phrase in the tools' names: `po` where many say "purchase order"."""
+    uses: Counter[tuple[str, ...]] = Counter()
+    for words in index.name_words:
+        heads = list(map(singular, words))
+        uses.update([*zip(words, heads[1:], strict=False), *zip(words, words[1:], heads[2:], strict=False)])
+    rivals: defaultdict[str, list[tuple[int, tuple[str, ...]]]] = defaultdict(list)
+    for phrase, count in uses.items():
+        rivals["".join([word[0] for word in phrase])].append((count, phrase))
+    acronyms: dict[str, tuple[str, ...]] = {}
+    for letters, phrases in rivals.items():
+        count, phrase = max(phrases)
+        stands_out = count >= _LEAST_USES and count > _LEAST_SHARE * sum(other for other, _ in phrases if other > 1)
+        if stands_out and phrase[0] not in VERB_ACTIONS and STOP_WORDS.isdisjoint([letters, *phrase]):
+            is_a_word = stem(letters) in index.name_terms or index.holders.get(stem(letters), 0) >= count
+            acronyms |= {} if is_a_word else {letters: phrase}
+    return acronyms
