@@ -63,7 +63,8 @@ def choose(pools: Sequence[Pool]) -> dict[str, float]:
 def report(sets: Sequence[BenchSet], engines: Sequence[str]) -> None:
     method = (
         "Top-1 / Top-8 on each set, with weights chosen on the other sets. It is an approximation: each query's best"
-        f" {DEPTH} tools are weighed again, without `graph_expansion`."
+        f" {DEPTH} tools are weighed again, without `graph_expansion`. It checks the weights alone: the search"
+        " starts at the defaults, and they and the signals' rules may have seen every set."
     )
     heading("Held-out weights", method)
     if len(sets) < 2:

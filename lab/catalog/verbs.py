@@ -11,7 +11,7 @@ _VERBS = {
     Action.CREATE: "create add make new insert register build draft write compose upload post raise submit generate "
     "establish invite attach append schedule save grant clone duplicate",
     Action.UPDATE: "update edit change modify set rename replace patch put adjust alter amend correct fix revise move "
-    "mark upsert configure toggle increase decrease extend reschedule bump rotate hide reorder",
+    "mark upsert configure toggle increase decrease extend reschedule bump rotate hide reorder turn",
     Action.DELETE: "delete remove erase destroy drop purge wipe discard clear unregister deregister detach trash nuke "
     "ditch",
     Action.ACTION: "send run execute start stop restart cancel approve reject accept decline confirm publish "

@@ -82,13 +82,15 @@ def _search(case: Case, row: CaseRow, retriever: Retriever) -> CaseResult:
     candidates = retrieval.candidates
     targets = [retrieval.explain(name) for name in case.targets if name in retriever.tools]
     expected = min(targets, key=lambda target: target.rank or math.inf, default=None)
-    rival = next((c.name for c in candidates if expected is None or c.name != expected.name), None)
+    rival = next((retrieval.explain(c.name) for c in candidates if expected is None or c.name != expected.name), None)
+    if expected and expected.rank != 1:
+        expected, rival = retrieval.by_word(expected), rival and retrieval.by_word(rival)
     selection = select(candidates, retriever.tools, case.llm_target, retrieval.runner_up)
     evidence = Evidence(
         case=case,
         selection=selection,
         expected=expected,
-        rival=retrieval.explain(rival) if rival else None,
+        rival=rival,
         reading=retrieval.ranking.reading,
     )
     row = replace(

@@ -26,6 +26,15 @@ class Cut(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class TextMatch:
+    """One word's part of `seed`."""
+
+    word: str
+    found_in: str  # the part of the tool that has it, such as its name or its inputs
+    points: float
+
+
+@dataclass(frozen=True, slots=True)
 class Explanation:
     """One tool's standing in the whole catalog, with the words behind each signal."""
 
@@ -36,6 +45,7 @@ class Explanation:
     matched: dict[str, tuple[str, ...]]
     metadata: Metadata
     cut: Cut | None = None
+    text_matches: tuple[TextMatch, ...] = ()  # only where they were asked for
 
     @property
     def brought_by(self) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lab.model.profile import Profile
-from lab.model.ranking import Candidate, QueryReading
+from lab.model.ranking import Candidate, QueryReading, TextMatch
 from lab.model.signals import SEED
 from lab.model.tool import DescribedTool, Tool
 from lab.text import terms
@@ -26,6 +26,9 @@ class BaselineRanking:
 
     def matched(self, name: str) -> dict[str, tuple[str, ...]]:
         return {SEED.key: tuple(word for word in self.query_words if word in self.tool_words[name])}
+
+    def text_matches(self, _name: str) -> tuple[TextMatch, ...]:
+        return ()
 
     def _candidate(self, name: str) -> Candidate:
         score = self.scores.get(name, 0.0)

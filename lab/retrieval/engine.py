@@ -7,7 +7,7 @@ from typing import Protocol, runtime_checkable
 
 from lab.errors import LabError, choose_from
 from lab.model.profile import Profile
-from lab.model.ranking import Candidate, QueryReading
+from lab.model.ranking import Candidate, QueryReading, TextMatch
 from lab.model.signals import SEMANTIC
 from lab.model.tool import DescribedTool
 
@@ -52,6 +52,9 @@ class Ranking(Protocol):
 
     def matched(self, name: str) -> dict[str, tuple[str, ...]]:
         """The words behind each of that tool's signals."""
+
+    def text_matches(self, name: str) -> tuple[TextMatch, ...]:
+        """The same for `seed` in more detail, which takes longer. Empty if the engine cannot tell."""
 
 
 class Engine(Protocol):

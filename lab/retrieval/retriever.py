@@ -1,7 +1,7 @@
 """The one ranking path: every search, in a suite or by hand, passes through here."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -23,6 +23,8 @@ from lab.retrieval.engine import (
 if TYPE_CHECKING:
     from lab.catalog.graph import DataFlow
 
+_MOST_WORDS = 20
+
 
 @dataclass(frozen=True, slots=True)
 class Retrieval:
@@ -39,6 +41,9 @@ class Retrieval:
         cut = Cut.NO_EVIDENCE if rank is None else self.cut if rank > len(self.candidates) else None
         matched = {key: words for key, words in self.ranking.matched(name).items() if scored.score_breakdown[key]}
         return Explanation(name, rank, scored.score, scored.score_breakdown, matched, self.tools[name].metadata, cut)
+
+    def by_word(self, explained: Explanation) -> Explanation:
+        return replace(explained, text_matches=self.ranking.text_matches(explained.name)[:_MOST_WORDS])
 
 
 class Retriever:

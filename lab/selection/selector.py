@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from lab.model.ranking import Candidate, Reason, Selection, lead_by_signal, strongest_rival
-from lab.model.signals import GRAPH_EXPANSION
+from lab.model.signals import ACTION_MATCH, GRAPH_EXPANSION
 from lab.model.tool import Action, DescribedTool
+from lab.text import split_words
 
 # Margins are rank 1's lead over its rival as a share of its score, so they mean the same for every engine.
 OVERRIDE_MARGIN = 0.2
@@ -14,6 +15,10 @@ AGREEING_SIGNALS = 3
 _DISSENT = 5
 
 _CHANGING_METHODS = ("PUT", "PATCH", "DELETE")
+_PAIRS = (
+    "on/off up/down in/out open/close start/stop enable/disable pause/resume approve/reject accept/decline buy/sell"
+)
+_OPPOSITES = frozenset(frozenset(pair.split("/")) for pair in _PAIRS.split())
 
 
 def select(
@@ -34,16 +39,16 @@ def select(
     margin = (first.score - second.score) / abs(first.score) if first.score else 0.0
     is_strong = margin >= OVERRIDE_MARGIN and _signals_agree(first)
     selected = llm_target or first.name
+    chosen = next((known for known in (*candidates, second) if known.name == llm_target), first)
     if not llm_target:
         reasons.append(Reason.STRONG_EVIDENCE if is_strong else Reason.RANK)
         is_ambiguous = margin < AMBIGUOUS_MARGIN
     elif llm_target == first.name:
         reasons += [Reason.STRONG_EVIDENCE, Reason.PRESERVED] if is_strong else [Reason.PRESERVED]
         is_ambiguous = margin == 0
-    elif (
-        is_strong
-        and margin - _DISSENT * _dissent(candidates, llm_target) >= OVERRIDE_MARGIN
-        and _is_no_riskier(tools[first.name], tools.get(llm_target))
+    elif _is_safe(tools[first.name], tools.get(llm_target)) and (
+        (is_strong and margin - _DISSENT * _dissent(first, chosen) >= OVERRIDE_MARGIN)
+        or _deletes_unasked(first, chosen, tools)
     ):
         reasons += [Reason.STRONG_EVIDENCE, Reason.OVERRIDDEN]
         selected, is_ambiguous = first.name, False
@@ -69,12 +74,33 @@ def _signals_agree(candidate: Candidate) -> bool:
     return sum(value > 0 for value in contributions) >= AGREEING_SIGNALS and min(contributions) >= 0
 
 
-def _dissent(candidates: Sequence[Candidate], llm_target: str) -> float:
+def _dissent(first: Candidate, chosen: Candidate) -> float:
     """The points by which the model's choice leads rank 1 on any direct signal, as a share of rank 1's score."""
-    first = candidates[0]
-    chosen = next((candidate for candidate in candidates if candidate.name == llm_target), first)
     leads = lead_by_signal(chosen.score_breakdown, first.score_breakdown)
     return sum(lead for signal, lead in leads.items() if lead > 0 and signal != GRAPH_EXPANSION.key) / first.score
+
+
+def _deletes_unasked(first: Candidate, chosen: Candidate, tools: Mapping[str, DescribedTool]) -> bool:
+    """The query asks to read and the model chose to delete. Which of two reading tools is best then matters little."""
+    action = ACTION_MATCH.key
+    return (
+        chosen.score_breakdown.get(action, 0) < 0 < first.score_breakdown.get(action, 0)
+        and _deletes(tools[chosen.name])
+        and tools[first.name].metadata.canonical_action.reads
+        and chosen.score <= first.score * (1 - OVERRIDE_MARGIN)
+    )
+
+
+def _is_safe(replacement: DescribedTool, chosen: DescribedTool | None) -> bool:
+    return _is_no_riskier(replacement, chosen) and not (chosen and _are_opposites(replacement.name, chosen.name))
+
+
+def _are_opposites(first: str, second: str) -> bool:
+    """Such as `lock_door` and `unlock_door`. One "not" turns a request around, and a model reads that better."""
+    differing = sorted(set(split_words(first)) ^ set(split_words(second)), key=len)
+    return frozenset(differing) in _OPPOSITES or (
+        len(differing) == 2 and differing[1] in (prefix + differing[0] for prefix in ("un", "dis", "de"))
+    )
 
 
 def _is_no_riskier(replacement: DescribedTool, chosen: DescribedTool | None) -> bool:

@@ -13,6 +13,8 @@ def describe_selection(selection: Selection) -> str:
     if not chosen:
         return f"It took rank 1, {selected}, which {lead}{': too close to be sure' * selection.ambiguous}."
     outside = ", which is not a candidate" * (Reason.NOT_IN_CANDIDATES in reasons)
+    if selection.overrode_llm and selection.margin < OVERRIDE_MARGIN:
+        return f"The model chose {chosen}, which deletes, for a request to read. The selector took rank 1, {selected}."
     if selection.overrode_llm:
         return f"The model chose {chosen}{outside}. The selector overrode it with rank 1, {selected}, which {lead}."
     if not selection.ambiguous:
@@ -23,5 +25,5 @@ def describe_selection(selection: Selection) -> str:
         why = f"rank 1 {lead}, and an override needs {OVERRIDE_MARGIN:.0%}"
     else:
         needs = f"{AGREEING_SIGNALS} signals that agree and little that speaks for the model's choice"
-        why = f"an override needs {needs}, and never leads to a riskier tool"
+        why = f"an override needs {needs}, and never leads to a riskier or an opposite tool"
     return f"The model chose {chosen}{outside}. The selector kept it as ambiguous: {why}."

@@ -28,7 +28,7 @@ def try_query(retriever: Retriever, query: str, top_k: int, llm_target: str | No
         )
         no_candidates = f"No candidates: {why}."
     return SearchResult(
-        candidates=tuple(retrieval.explain(candidate.name) for candidate in retrieval.candidates),
+        candidates=tuple(retrieval.by_word(retrieval.explain(candidate.name)) for candidate in retrieval.candidates),
         selection=select(retrieval.candidates, retriever.tools, llm_target, retrieval.runner_up),
         reading=retrieval.ranking.reading,
         tokens=retrieval.tokens,

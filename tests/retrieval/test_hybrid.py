@@ -37,7 +37,7 @@ def test_a_query_without_a_request_has_no_candidates(query):
 def test_a_word_that_no_tool_uses_matches_its_nearest_and_names_it():
     tools = mcp_tools(get_film_pictures="Pictures of a film.", get_film_reviews="Reviews of a film.")
     found = retriever_of(tools, engine="hybrid").retrieve("a photo from that film", 8).explain("get_film_pictures")
-    assert (found.rank, found.matched["semantic"][1:]) == (1, ("photo ≈ pictures",))
+    assert (found.rank, found.matched["semantic"][1:]) == (1, ("photo is near pictures",))
 
 
 def test_a_tools_alias_is_part_of_its_meaning():
@@ -101,3 +101,11 @@ def test_a_job_can_be_cancelled_while_it_embeds(store, shop, write):
     job.wait()
     assert "cancelled" in str(job.error)
     assert (job.step.name, job.step.share < 1, lab.list_runs()) == ("Embedding the queries", True, [])
+
+
+def test_tools_of_equal_meaning_tie_and_go_by_name():
+    names = ["weather" + "_" * length for length in range(7)]
+    candidates = (
+        retriever_of(mcp_tools(**dict.fromkeys(names, "")), engine="hybrid").retrieve("city forecast", 8).candidates
+    )
+    assert ([c.name for c in candidates], len({c.score for c in candidates})) == (names, 1)

@@ -53,7 +53,7 @@ def test_a_tag_is_a_domain():
 def test_a_deletion_that_nobody_asked_for_loses_points_and_says_why():
     explained = explain("show the order", "deleteOrder")
     assert explained.score_breakdown["action_match"] < 0
-    assert explained.matched["action_match"] == ("no word for deleting",)
+    assert explained.matched["action_match"] == ("no request to delete",)
 
 
 def test_unknown_metadata_contributes_nothing():
@@ -129,3 +129,8 @@ def test_a_weight_scales_its_own_signal_and_no_other(signal, factor):
 
 def test_an_action_weight_of_zero_also_stops_holding_deletions_back():
     assert explain("make an order", "deleteOrder", "[weights]\naction_match = 0").score_breakdown["action_match"] == 0
+
+
+def test_signals_that_are_switched_off_put_no_tool_on_topic():
+    off = "[weights]\nseed = 0\nresource_match = 0\nmodule_match = 0\ncontract_match = 0"
+    assert ranked(retriever_of(shop_spec(), off), "list orders") == []

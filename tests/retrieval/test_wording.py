@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.builders import mcp_tool, mcp_tools, notes_server, ranked, retriever_of
+from tests.builders import mcp_tool, mcp_tools, notes_server, ranked, retriever_of, shop_spec
 
 
 def best(query, profile="", **tools):
@@ -93,6 +93,12 @@ def test_initials_stand_for_a_phrase_that_many_names_share():
     assert (found.name, found.matched["resource_match"]) == ("list_sales_quotes", ("SQs → sales quotes",))
 
 
+def test_letters_that_the_catalog_uses_as_a_word_are_no_initials():
+    tools = [mcp_tool(f"{verb}_item_discount", "", "sku") for verb in ("get", "list", "set")]
+    tools += [mcp_tool(f"get_{noun}", "", "id") for noun in ("book", "user", "order")]
+    assert ranked(retriever_of(tools), "the book with ID 7")[0] == "get_book"
+
+
 def test_an_alias_overrules_the_initials():
     assert best("list the SQs", '[resource_aliases]\nSQ = "account"', **SALES).name == "list_accounts"
 
@@ -107,3 +113,73 @@ def test_a_place_favours_the_tool_that_takes_its_kind(place, field):
 def test_small_talk_and_values_are_not_reported_as_unknown():
     reading = retriever_of(notes_server()).retrieve('kindly help me find my memo "xyzzy"', 8).ranking.reading
     assert reading.unknown_words == ("memo",)
+
+
+def test_a_resource_is_no_small_talk_though_its_verb_is():
+    assert best("list providers for my account", list_accounts="", list_providers="").name == "list_providers"
+
+
+def test_an_alias_elsewhere_in_the_query_leaves_the_initials_alone():
+    assert best("the SQs of a client", '[resource_aliases]\nclient = "buyer"', **SALES).name == "list_sales_quotes"
+
+
+def test_an_action_alias_replaces_what_the_verb_would_mean():
+    tools = {"delete_member": "", "update_member": ""}
+    assert best("remove it from the member", '[action_aliases]\nremove = "update"', **tools).name == "update_member"
+
+
+FILES = {
+    "delete_file": "Delete a file into the trash.",
+    "browse": "List the files, or the deleted ones.",
+    "create_copy": "Create a backup of a file or folder.",
+    "lock_file": "Lock a file.",
+}
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "show me deleted files",
+        "who deleted the file",
+        "deleted files",
+        "find files to take down",
+        "do not delete the file, show it",
+        "Show the file. Please do not ever delete it.",
+        "Make me a backup of the file before I delete it",
+        "Make me a trash folder",
+    ],
+)
+def test_a_deletion_does_not_lead_a_query_that_only_mentions_one(query):
+    assert best(query, **FILES).name != "delete_file"
+
+
+def test_a_write_does_not_lead_a_question_of_yes_or_no_unless_it_asks_for_a_way():
+    assert best("is the file locked?", **FILES).name == "browse"
+    assert best("is there a way to lock the file?", **FILES).name == "lock_file"
+
+
+@pytest.mark.parametrize(
+    "query", ["Create a note. Can you tell me its id?", "I must add a note. Please tell me its id."]
+)
+def test_a_closing_courtesy_is_not_the_request(query):
+    assert retriever_of(notes_server()).retrieve(query, 8).ranking.reading.action == "create"
+
+
+@pytest.mark.parametrize("query", ["help me lock the door", "fetch the door and lock it"])
+def test_an_everyday_word_does_not_name_the_tool_that_is_called_by_it(query):
+    assert best(query, help="", fetch="", lock_door="").name == "lock_door"
+
+
+@pytest.mark.parametrize(
+    ("query", "name"), [("GET /sales/orders", "searchOrders"), ("try DELETE /sales/orders/5.", "deleteOrder")]
+)
+def test_a_route_names_its_tool(query, name):
+    found = retriever_of(shop_spec()).retrieve(query, 8).explain(name)
+    assert (found.rank, found.matched["seed"][0]) == (1, name)
+
+
+def test_each_word_says_where_it_matched_and_what_it_adds():
+    retrieval = retriever_of([mcp_tool("x_buy", "A ticket.", "seat"), mcp_tool("y")]).retrieve("seat, ticket", 8)
+    found = retrieval.by_word(retrieval.explain("x_buy"))
+    assert {match.word: match.found_in for match in found.text_matches} == {"ticket": "description", "seat": "inputs"}
+    assert sum(match.points for match in found.text_matches) == pytest.approx(found.score_breakdown["seed"])

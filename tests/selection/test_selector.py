@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from lab.model.ranking import Candidate
 from lab.selection.selector import select
 from lab.selection.wording import describe_selection
-from tests.builders import retriever_of, seeded, shop_spec
+from tests.builders import mcp_tools, retriever_of, seeded, shop_spec
 
 TOOLS = retriever_of(shop_spec()).tools
 
@@ -94,3 +94,21 @@ def test_data_flow_neither_agrees_with_rank_one_nor_rivals_it():
 def test_a_signal_that_favours_the_models_choice_protects_it(its_shape, selected):
     chosen = Candidate("searchOrders", 0.6, {"seed": 0.3, "resource_match": 0.3 - its_shape, "shape_match": its_shape})
     assert decide(candidate("getOrder", 1), chosen, llm="searchOrders")[0] == selected
+
+
+def test_the_protection_holds_where_top_k_cut_the_models_choice():
+    chosen = Candidate("searchOrders", 0.6, {"seed": 0.5, "shape_match": 0.1})
+    assert not select([candidate("getOrder", 1)], TOOLS, "searchOrders", runner_up=chosen).overrode_llm
+
+
+@pytest.mark.parametrize(("first", "chosen"), [("unlock_door", "lock_door"), ("set_lamp_on", "set_lamp_off")])
+def test_a_choice_is_never_turned_into_its_opposite(first, chosen):
+    tools = retriever_of(mcp_tools(**dict.fromkeys([first, chosen], ""))).tools
+    assert select([candidate(first, 5), candidate(chosen, 1)], tools, chosen).selected_target == chosen
+
+
+def test_a_deletion_chosen_for_a_request_to_read_is_overridden_however_close_the_readers_are():
+    retrieval = retriever_of(shop_spec()).retrieve("what about my order", 8)
+    selection = select(retrieval.candidates, TOOLS, "deleteOrder", retrieval.runner_up)
+    assert (selection.overrode_llm, selection.margin < 0.2) == (True, True)
+    assert "which deletes, for a request to read" in describe_selection(selection)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lab.model.profile import Profile
-from lab.model.ranking import Candidate, QueryReading
+from lab.model.ranking import Candidate, QueryReading, TextMatch
 from lab.model.signals import SEMANTIC
 from lab.model.tool import DescribedTool
 from lab.retrieval.embedding.embedder import Embedder
@@ -27,6 +27,7 @@ _FLOOR = 0.08
 _SHARE_OF_BEST = 0.6  # for a tool that shares no word, or the low floor would make every tool a candidate
 _CHANCE = 0.25  # nonsense comes about this near to some tool
 _NEAR_WORDS = 0.5
+_MOST_UNKNOWN = 24  # each is a text to embed
 _LONGEST_OPENING = 250
 _LONGEST_INPUT = 90
 
@@ -46,6 +47,9 @@ class HybridRanking:
 
     def standing(self, name: str) -> tuple[int | None, Candidate]:
         return self.ranking.standing(name)
+
+    def text_matches(self, name: str) -> tuple[TextMatch, ...]:
+        return self.ranking.text_matches(name)
 
     def matched(self, name: str) -> dict[str, tuple[str, ...]]:
         position = self.ranking.index.positions[name]
@@ -74,7 +78,7 @@ class HybridEngine:
         self._prepared: dict[str, Vectors] = {}
 
     def prepare(self, queries: Sequence[str], on_step: StepProgress = unheard) -> None:
-        unknown = (word for query in queries for word in self._lexical.read(query).reading.unknown_words)
+        unknown = (word for query in queries for word in _unknown(self._lexical.read(query)))
         texts = [*queries, *dict.fromkeys(unknown)]
         vectors = self._embedder.embed(texts, partial(on_step, "Embedding the queries"))
         self._prepared = dict(zip(texts, vectors, strict=True))
@@ -83,15 +87,20 @@ class HybridEngine:
         read = self._lexical.read(query)
         similarity, near_words = np.zeros(len(self._vectors)), []
         if terms(query):  # stop words alone are no request, though they have a vector
-            vector, *word_vectors = self._embed([query, *read.reading.unknown_words])
-            similarity = np.asarray(self._vectors @ vector, np.float64)
-            near_words = list(map(self._near_words.find, read.reading.unknown_words, word_vectors))
+            vector, *word_vectors = self._embed([query, *_unknown(read)])
+            # Not `@`, which rounds by a row's position, so that equal tools would not tie.
+            similarity = np.einsum("td,d->t", self._vectors, vector).astype(np.float64)
+            near_words = list(map(self._near_words.find, _unknown(read), word_vectors))
         return HybridRanking(self._lexical.score(read, semantic(read, similarity, near_words)), similarity, near_words)
 
     def _embed(self, texts: list[str]) -> "list[Vectors]":
         new = [text for text in texts if text not in self._prepared]
         fresh = dict(zip(new, self._embedder.embed_unkept(new), strict=True))
         return [fresh[text] if text in fresh else self._prepared[text] for text in texts]
+
+
+def _unknown(query: Query) -> tuple[str, ...]:
+    return query.reading.unknown_words[:_MOST_UNKNOWN]
 
 
 def tool_texts(described: DescribedTool) -> tuple[str, str, str]:

@@ -33,7 +33,7 @@ class NearWord:
 
     def shown_for(self, position: int) -> str:
         worth, neighbour = max(((c.worth(position), word) for word, c in self.neighbours.items()), default=(0, ""))
-        return f"{self.word} ≈ {neighbour}" if worth else ""
+        return f"{self.word} is near {neighbour}" if worth else ""
 
 
 class NearWords:

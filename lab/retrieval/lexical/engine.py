@@ -7,14 +7,15 @@ import numpy as np
 
 from lab.catalog.graph import DataFlow
 from lab.model.profile import Profile
-from lab.model.ranking import Candidate, QueryReading
-from lab.model.signals import ACTION_MATCH, GRAPH_EXPANSION
-from lab.model.tool import Action, DescribedTool
+from lab.model.ranking import Candidate, QueryReading, TextMatch
+from lab.model.signals import ACTION_MATCH, GRAPH_EXPANSION, SEED
+from lab.model.tool import DescribedTool
 from lab.retrieval.lexical.expansion import Expander, Lift
 from lab.retrieval.lexical.index import Index
+from lab.retrieval.lexical.matches import text_matches
 from lab.retrieval.lexical.postings import Scores
 from lab.retrieval.lexical.query import Query, QueryReader
-from lab.retrieval.lexical.signals import SCORERS, deleting_lead
+from lab.retrieval.lexical.signals import SCORERS, unasked_lead
 
 # Contributions are counted in whole grains, so they add up to the same score in any order.
 _GRAIN = 2.0**-24
@@ -28,7 +29,7 @@ _LEADERS = 10  # sorted at once, which serves the expansion and any usual Top-K
 class LexicalRanking:
     index: Index
     query: Query
-    signals: tuple[str, ...]
+    weights: dict[str, float]  # of the direct signals, then of `graph_expansion`
     grains: Scores  # a row for each direct signal, a column for each tool
     totals: Scores  # in grains, lifts included
     lifts: dict[int, Lift]
@@ -57,13 +58,16 @@ class LexicalRanking:
             for (signal, scorer), grains in zip(SCORERS.items(), self.grains[:, position].tolist(), strict=False)
         } | {GRAPH_EXPANSION.key: (self.lifts[position].reason,) if position in self.lifts else ()}
 
+    def text_matches(self, name: str) -> tuple[TextMatch, ...]:
+        return text_matches(self.index, self.query, self.index.positions[name], self.weights[SEED.key])
+
     def _candidates(self, positions: list[int]) -> list[Candidate]:
         candidates = []
         # Adding zero turns -0.0 into 0.0.
         for position, parts in zip(positions, (self.grains.take(positions, 1).T * _GRAIN + 0.0).tolist(), strict=True):
             lift = self.lifts.get(position)
             parts.append(lift.points * _GRAIN if lift else 0.0)
-            name, breakdown = self.index.tools[position].name, dict(zip(self.signals, parts, strict=True))
+            name, breakdown = self.index.tools[position].name, dict(zip(self.weights, parts, strict=True))
             candidates.append(Candidate(name, sum(parts), breakdown, lift.reason if lift else ""))
         return candidates
 
@@ -71,13 +75,12 @@ class LexicalRanking:
 class LexicalEngine:
     def __init__(self, tools: Sequence[DescribedTool], profile: Profile, further_signals: Sequence[str] = ()) -> None:
         """Another engine may add direct signals of its own, and then gives their scores to `score`."""
-        self._signals = (*SCORERS, *further_signals, GRAPH_EXPANSION.key)
-        shares = [
-            *(scorer.topic_share for scorer in SCORERS.values()),
-            *(profile.weight(s) > 0 for s in further_signals),
-        ]
-        self._topic_shares = np.array(shares) / _FULLY_ON_TOPIC
-        self.weights = {signal: profile.weight(signal) for signal in self._signals}
+        signals = (*SCORERS, *further_signals, GRAPH_EXPANSION.key)
+        self.weights = {signal: profile.weight(signal) for signal in signals}
+        shares = {key: scorer.topic_share for key, scorer in SCORERS.items()} | dict.fromkeys(further_signals, 1.0)
+        self._topic_shares = (
+            np.array([share * (self.weights[key] > 0) for key, share in shares.items()]) / _FULLY_ON_TOPIC
+        )
         self._grains_per_point = np.array(list(self.weights.values()))[:-1, np.newaxis] / _GRAIN
         self.index = Index(tools)
         self.graph = DataFlow(tools, profile)
@@ -94,14 +97,15 @@ class LexicalEngine:
         for row in _NEED_A_TOPIC:
             rows[row] *= on_topic
         np.rint(np.multiply(rows, self._grains_per_point, out=rows), out=rows)
-        if query.action.wanted is Action.CREATE and not query.may_delete and self.weights[ACTION_MATCH.key]:
-            rows[_ACTION_ROW] -= np.ceil(deleting_lead(index, query, rows.sum(axis=0)))
         totals = rows.sum(axis=0)
+        if self.weights[ACTION_MATCH.key] and (lead := unasked_lead(index, query, totals)) is not None:
+            rows[_ACTION_ROW] -= np.ceil(lead)
+            totals = rows.sum(axis=0)
         leaders = _best(totals, _LEADERS)
         lifts = self._expander.lifts(query, totals, leaders)
         for position, lift in lifts.items():
             totals[position] += lift.points
-        return LexicalRanking(index, query, self._signals, rows, totals, lifts, leaders)
+        return LexicalRanking(index, query, self.weights, rows, totals, lifts, leaders)
 
 
 def _best(totals: Scores, count: int) -> list[int]:

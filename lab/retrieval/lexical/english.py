@@ -12,6 +12,9 @@ PLAIN_VERBS = {
 # After one of these, "block" or "list" is a noun.
 BEFORE_A_NOUN = frozenset("a an the my our your his her their its this that of for in on with from by each".split())
 
+NEGATIONS = frozenset("not t never without".split())
+QUESTION_WORDS = frozenset("what whats which who whose where when why how".split())
+
 # People wrap a request in these. A catalog seldom uses them, so by rarity alone they would look like its subject.
 _SMALL_TALK = """
     able accurate actually ahead allow along already always amount another anymore appreciate around ask aspect assist
@@ -24,6 +27,7 @@ _SMALL_TALK = """
     suitable sure take tell thing think though thorough try two understand use useful variety various way well wish
     wonder yes yet give
 """
+SMALL_TALK_WORDS = frozenset(_SMALL_TALK.split())
 SMALL_TALK = frozenset(terms(_SMALL_TALK))
 
 # The verbs of one line can stand for each other. Not "get" and "show": they would match half a catalog.
@@ -87,11 +91,11 @@ SYNONYMS = _synonyms()  # as terms
 _PHRASAL = """
     set up=create, sign up=register, spin up=create, put together=create, look for=search, look up=lookup,
     find out=get, figure out=determine, work out=calculate, pull up=show, bring up=show, make sure=ensure,
-    get rid=delete, take down=remove, take off=remove, take out=remove, throw away=discard, throw out=discard,
-    tear down=delete, clean up=delete, clear out=delete, kick out=remove, turn on=enable, turn off=disable,
+    get rid=delete, take down=remove, take off=remove, throw away=discard, throw out=discard,
+    tear down=delete, clear out=delete, kick out=remove, turn on=enable, turn off=disable,
     switch on=enable, switch off=disable, shut down=stop, call off=cancel, kick off=start, fire off=send,
     log in=login, log into=login, sign in=login, sign into=login, log out=logout, sign out=logout,
-    hand over=transfer, note down=record, write down=record, jot down=record, sum up=summarize, turn down=decline,
+    hand over=transfer, note down=record, write down=record, jot down=record, sum up=summarize,
     bring back=restore, put back=restore, roll back=revert, keep track=track
 """
 _ENTRIES = (entry.replace("=", " ").split() for entry in _PHRASAL.split(","))

@@ -31,6 +31,7 @@ class _Pull(NamedTuple):
     position: int
     share: float
     reason: str
+    is_declared: bool = False
 
 
 class Expander:
@@ -46,8 +47,8 @@ class Expander:
         for source, trust in zip(leaders, _SOURCES, strict=False):
             top = totals.item(source)
             pulls = self._producers(query, totals, source, trust)
-            pulls += self._next_steps(totals, source) if trust == 1 else []
-            for place, (position, share, reason) in enumerate(pulls, 1):
+            pulls += self._next_steps(totals, source) if source == leaders[0] else []
+            for place, (position, share, reason, _) in enumerate(pulls, 1):
                 own = totals.item(position)
                 points = int(min(self._weight * trust * share, 1) * (top * (1 - _SPACING * place) - own))
                 # A tool below zero is a deletion that nobody asked for.
@@ -65,10 +66,12 @@ class Expander:
             if found.setdefault(reached.position, reached) is not reached or not leads_on:
                 continue
             onward = "" if reached.position == source else f", on the way to {self._index.tools[source].name}"
-            for position, step, reason in reversed(self._direct_producers(query, totals, reached.position, top)):
+            for position, step, reason, is_declared in reversed(
+                self._direct_producers(query, totals, reached.position, top)
+            ):
                 share = reached.share * step
                 # Following every guess would fill Top-K with tools that are needed by next to nothing.
-                leads_on = trust * step >= _BY_CONTRACT[0] or step == _EDGE
+                leads_on = is_declared or trust * step >= _BY_CONTRACT[0]
                 heappush(pending, (-share, -next(pushed), leads_on, _Pull(position, share, reason + onward)))
         return list(found.values())[1:]
 
@@ -79,6 +82,7 @@ class Expander:
                 self._index.positions[flow.producer],
                 _LINK if flow.is_link else _EDGE,
                 f"produces {flow.field} for {name}" if flow.field else f"comes before {name}",
+                is_declared=True,
             )
             for flow in self._graph.declared_into(name)
         ]

@@ -1,7 +1,7 @@
 """What the engine knows about a catalog before any query."""
 
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from functools import lru_cache
@@ -41,11 +41,9 @@ class Index:
     def __init__(self, tools: Sequence[DescribedTool]) -> None:
         self.tools = tools
         self.positions = {tool.name: position for position, tool in enumerate(tools)}
-        self.by_folded_name: defaultdict[str, list[int]] = defaultdict(list)
-        for position, tool in enumerate(tools):
-            for name in {tool.name, tool.name.removeprefix(f"{tool.tool.source}.")}:
-                self.by_folded_name[name.casefold()].append(position)
         self.actions = np.array([_ACTION_NUMBERS[tool.metadata.canonical_action] for tool in tools])
+        self.deletes = self.actions == _ACTION_NUMBERS[Action.DELETE]
+        self.writes = np.array([tool.metadata.canonical_action.writes for tool in tools])
         self.shapes = np.array([_SHAPE_NUMBERS[tool.metadata.result_shape] for tool in tools])
 
         self.name_words = [split_words(tool.name) for tool in tools]
@@ -53,6 +51,8 @@ class Index:
         names = list(map(_name_terms, self.name_words, openings))
         summaries = [_stems(words) for words in openings]
         self.name_terms = frozenset(chain.from_iterable(names))
+        parameters = [_parameter_terms(tool.tool) for tool in tools]
+        self.prose_uses = Counter(chain.from_iterable([*summaries, *parameters]))
         self.abbreviations = frozenset(chain.from_iterable(map(_abbreviations, names, summaries)))
         resources = [resource_terms(tool) for tool in tools]
         self.resource_heads = frozenset(resource[-1] for resource in resources if resource)
@@ -65,7 +65,7 @@ class Index:
                 (_SUMMARY_WEIGHT, summaries),
                 (_DETAIL_WEIGHT, details),
                 (_PATH_WEIGHT, [terms(_PLACEHOLDER.sub("", tool.tool.path or "")) for tool in tools]),
-                (_PARAMETER_WEIGHT, [_parameter_terms(tool.tool) for tool in tools]),
+                (_PARAMETER_WEIGHT, parameters),
                 (_REQUIRED_WEIGHT, [_terms_of(f.name for f in tool.tool.consumes if f.required) for tool in tools]),
                 (_OUTPUT_WEIGHT, [_terms_of(field.name for field in tool.tool.produces) for tool in tools]),
             ]

@@ -7,17 +7,18 @@ from typing import Generic, TypeVar
 
 from lab.catalog.verbs import VERB_ACTIONS
 from lab.model.tool import Action, Shape
-from lab.retrieval.lexical.english import BEFORE_A_NOUN
+from lab.retrieval.lexical.english import BEFORE_A_NOUN, NEGATIONS, QUESTION_WORDS
 from lab.text import is_plural
 
 Wanted = TypeVar("Wanted", Action, Shape)
 
-_QUESTION_WORDS = frozenset("what whats which who whose where when why how".split())
 _QUESTION_OPENERS = frozenset("is are was were has have does did any".split())
+_ASKING_WHETHER = frozenset("is are was were did".split())
+_CONDITIONS = frozenset("before after until unless".split())
+_BEFORE_NO_REQUEST = BEFORE_A_NOUN - {"this", "that"} | NEGATIONS | {"new"}
 _ASKING_HOW = frozenset("do can to could would should".split())
 _ARTICLES = frozenset({"a", "an", "another"})
 _FOR_THE_SPEAKER = _ARTICLES | {"me", "us", "some", "new", "one", "two", ""}
-_NEGATIONS = frozenset("not t never without".split())
 _COUNTING = frozenset({("how", "many"), ("number", "of")})
 _LISTING = frozenset("list all every any search browse".split())
 _DETAILING = frozenset("detail details".split())
@@ -28,6 +29,12 @@ _GERUNDS = {
     for verb, action in VERB_ACTIONS.items()
     for form in (f"{verb.removesuffix('e')}ing", f"{verb}{verb[-1]}ing")
 }
+_PARTICIPLES = frozenset(
+    form
+    for verb, action in VERB_ACTIONS.items()
+    for form in (f"{verb.removesuffix('e')}ed", f"{verb}{verb[-1]}ed")
+    if action.writes
+)
 _DELETING = frozenset(word for word, action in (VERB_ACTIONS | _GERUNDS).items() if action is Action.DELETE)
 
 
@@ -40,18 +47,18 @@ class Cue(Generic[Wanted]):
 
 
 def read_action(words: Sequence[str]) -> Cue[Action]:
-    """The first verb or question word decides."""
+    """The first verb or question word decides. "Cancelled orders" asks to see them."""
     for position, word in enumerate(words):
         before = words[position - 1] if position else ""
         after = words[position + 1] if position + 1 < len(words) else ""
-        asks = word in _QUESTION_WORDS and not (word == "how" and after in _ASKING_HOW)
-        if asks or (position == 0 and word in _QUESTION_OPENERS):
+        asks = word in QUESTION_WORDS and not (word == "how" and after in _ASKING_HOW)
+        if asks or (position == 0 and (word in _QUESTION_OPENERS or (word in _PARTICIPLES and is_plural(after)))):
             return Cue(Action.READ, word)
         if (before, word) == ("a", "new"):
             return Cue(Action.CREATE, word)
         if before == "by" and word in _GERUNDS:
             return Cue(_GERUNDS[word], word)
-        is_verb = before not in BEFORE_A_NOUN and before not in _NEGATIONS
+        is_verb = before not in BEFORE_A_NOUN and before not in NEGATIONS
         if is_verb and (action := _verb_action(word, after, words[position + 2 : position + 3] == ["new"])):
             return Cue(action, word)
     return Cue(Action.UNKNOWN)
@@ -69,8 +76,17 @@ def _verb_action(word: str, after: str, then_new: bool) -> Action | None:
 
 
 def asks_to_delete(words: Sequence[str]) -> bool:
+    """Not in "a trash folder", nor in "before I delete it"."""
     return not _DELETING.isdisjoint(words) and any(
-        word in _DELETING and before not in _NEGATIONS for before, word in pairwise(["", *words])
+        word in _DELETING and (before not in _BEFORE_NO_REQUEST or before == "by") and earlier not in _CONDITIONS
+        for earlier, before, word in zip(["", "", *words], ["", *words], words, strict=False)
+    )
+
+
+def only_asks(words: Sequence[str]) -> bool:
+    """A question of yes or no about a state, such as "is the door locked". Not "is there a way to lock it"."""
+    return (
+        len(words) > 1 and words[0] in _ASKING_WHETHER and words[1] not in ("it", "there", "you") and "to" not in words
     )
 
 

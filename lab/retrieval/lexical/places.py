@@ -1,4 +1,4 @@
-"""Finds countries and well-known cities in a query. The names are those of the time zone database."""
+"""Finds countries and the cities that name a time zone, in a query."""
 
 import re
 from functools import cache
@@ -7,6 +7,7 @@ from importlib.resources import files
 from lab.text import split_words
 
 _ALSO_COUNTRIES = ("USA", "UK", "UAE", "United Kingdom", "England", "South Korea", "North Korea")
+_CONTINENTS = ("Africa", "America", "Asia", "Australia", "Europe")  # the other zones are islands and stations
 # Only with capitals: a turkey is no country.
 _CAPITALISED = re.compile(r"([A-Z](?<!\w.)\w++)(?=( [A-Z]\w++)?)")
 
@@ -24,7 +25,7 @@ def find_places(query: str) -> dict[str, str]:
 
 @cache
 def _kinds() -> dict[str, str]:
-    cities = [row[2].rpartition("/")[2] for row in _rows("zone.tab")]
+    cities = [zone[1] for row in _rows("zone.tab") if len(zone := row[2].split("/")) == 2 and zone[0] in _CONTINENTS]
     countries = [row[1].partition(" (")[0] for row in _rows("iso3166.tab")]
     return dict.fromkeys(map(_plain, cities), "city") | dict.fromkeys(
         map(_plain, [*countries, *_ALSO_COUNTRIES]), "country"

@@ -10,14 +10,14 @@ from lab.model.profile import Profile
 from lab.model.ranking import QueryReading
 from lab.model.tool import Action, Shape
 from lab.retrieval.lexical.aliases import AliasMatch, AliasTable
-from lab.retrieval.lexical.english import PLAIN_VERBS, SMALL_TALK, SYNONYMS
+from lab.retrieval.lexical.english import PLAIN_VERBS, SMALL_TALK, SMALL_TALK_WORDS, SYNONYMS
 from lab.retrieval.lexical.entities import file_name, query_entities
 from lab.retrieval.lexical.index import Index, Table, pair_keys, small_key
-from lab.retrieval.lexical.intent import Cue, asks_to_delete, read_action, read_shape
+from lab.retrieval.lexical.intent import Cue, asks_to_delete, only_asks, read_action, read_shape
+from lab.retrieval.lexical.named import Mentions
 from lab.retrieval.lexical.postings import Scores, add_up
 from lab.retrieval.lexical.relatives import Family, Relatives
 from lab.retrieval.lexical.wording import Interpreter, Wording, request_first, split_values
-from lab.retrieval.mentions import name_like_words, words_marked_as_names
 from lab.text import STOP_WORDS, stem, terms
 
 # What a word counts for, where it is not 1.
@@ -46,6 +46,7 @@ class Query:
     action: Cue[Action]
     shape: Cue[Shape]
     may_delete: bool
+    only_asks: bool
     reading: QueryReading
 
     @property
@@ -59,6 +60,8 @@ class QueryReader:
         self._index = index
         self._interpreter = Interpreter(index)
         self._relatives = Relatives(index)
+        self._small_talk = SMALL_TALK - index.resource_heads  # "providers" may be what a catalog is about
+        self._mentions = Mentions(index)
         self._alone = lru_cache(maxsize=20_000)(self._relatives.alone)
         self._resources = AliasTable(profile.resource_aliases)
         self._actions = AliasTable(profile.action_aliases)
@@ -69,32 +72,35 @@ class QueryReader:
         stems = tuple(map(stem, written))
         resources, modules, actions = self._resources.find(stems), self._modules.find(stems), self._actions.find(stems)
         aliases: list[AliasMatch[str] | AliasMatch[Action]] = [*resources, *actions, *modules]
-        aliased = {at: written[at] for alias in aliases for at in range(alias.start, alias.end)}
+        aliased = {word for alias in aliases for word in written[alias.start : alias.end]}
         wording = self._interpreter.interpret(query, written, are_values, aliased)
 
         action = Cue(actions[0].meaning, str(actions[0])) if actions else read_action(wording.request)
         nouns = {written[at] for alias in resources for at in range(alias.start, alias.end)}
+        verbs = {written[alias.start] for alias in actions}
         shape = read_shape(wording.request, action, self._subject(wording.request, action.words, nouns))
         entities = query_entities(query, {written[alias.end - 1]: alias.meaning for alias in resources})
 
-        words, unknown = self._own_words(wording, action.words)
+        words, unknown = self._own_words(wording, action.words, aliased)
         if (name := file_name(query)) and (family := self._alone("file")):
-            words.setdefault("file", Word(name, family, _IMPLIED))
+            words.setdefault("file", Word(f"{name} → file", family, _IMPLIED))
         for key, shown in (*_alias_terms(resources), *self._further_keys(written, wording), *entities.items()):
             if (key not in words or words[key].weight < _FAINTEST) and (family := self._alone(key)):
                 words[key] = Word(shown, family)
         found, size = list(words.values()), len(self._index.tools)
         overlap = add_up([word.family.column for word in found], [word.weight for word in found], len(Table) * size)
-        understood = {*action.words.split(), *shape.words.split(), *aliased.values(), *wording.written}
+        understood = {*action.words.split(), *shape.words.split(), *aliased, *wording.written}
         return Query(
             words=found,
             overlap=overlap.reshape(len(Table), size),
             modules=[Word(shown, family) for term, shown in _alias_terms(modules) if (family := self._alone(term))],
             entities=entities,
-            named_tools=self._named_tools(query),
+            named_tools=self._mentions.find(query),
             action=Cue(action.wanted, wording.written.get(action.words, action.words)),
             shape=Cue(shape.wanted, wording.written.get(shape.words, shape.words)),
-            may_delete=asks_to_delete(wording.request) or any(alias.meaning is Action.DELETE for alias in actions),
+            may_delete=asks_to_delete([w for w in wording.request if w not in verbs] if actions else wording.request)
+            or any(alias.meaning is Action.DELETE for alias in actions),
+            only_asks=not actions and only_asks(wording.request),
             reading=QueryReading(
                 action.wanted,
                 shape.wanted,
@@ -103,7 +109,7 @@ class QueryReader:
             ),
         )
 
-    def _own_words(self, wording: Wording, verb: str) -> tuple[dict[str, Word], dict[str, None]]:
+    def _own_words(self, wording: Wording, verb: str, aliased: set[str]) -> tuple[dict[str, Word], dict[str, None]]:
         """The words that match something, by term, and those of the request that no tool knows."""
         words: dict[str, Word] = {}
         unknown: dict[str, None] = {}
@@ -112,8 +118,10 @@ class QueryReader:
             if word in STOP_WORDS:
                 continue
             term = stem(word)
-            weight = _VALUE if word != asked else _SMALL_TALK if term in SMALL_TALK else 1.0
-            if family := self._relatives.family(term) if word == asked else self._alone(term):
+            is_small_talk = term in self._small_talk or word in SMALL_TALK_WORDS
+            weight = _VALUE if word != asked else _SMALL_TALK if is_small_talk else 1.0
+            # A value is meant to the letter, and the profile says what an alias means.
+            if family := self._alone(term) if word != asked or word in aliased else self._relatives.family(term):
                 weight *= PLAIN_VERBS.get(word, 1) if word == verb else 1
                 weight *= max(1 / (1 + _FADING * earlier), _FAINTEST)
                 if term not in words or words[term].weight < weight:
@@ -153,18 +161,6 @@ class QueryReader:
         heads, term = self._index.resource_heads, stem(word)
         family = None if term in SYNONYMS else self._relatives.family(term)
         return term in heads or (family is not None and not heads.isdisjoint(family.members))
-
-    def _named_tools(self, query: str) -> list[int]:
-        """A tool called `search` is not named by every query that has the word."""
-        index = self._index
-        named = []
-        for spelled in sorted(index.by_folded_name.keys() & name_like_words(query)):
-            for position in index.by_folded_name[spelled]:
-                is_identifier = len(index.name_words[position]) > 1
-                is_distinctive = spelled not in STOP_WORDS and index.holders.get(stem(spelled)) == 1
-                if is_identifier or is_distinctive or spelled in words_marked_as_names(query):
-                    named.append(position)
-        return named
 
 
 def _alias_terms(aliases: list[AliasMatch[str]]) -> list[tuple[str, str]]:

@@ -9,9 +9,9 @@ import numpy as np
 from lab.model.signals import ACTION_MATCH, CONTRACT_MATCH, MODULE_MATCH, RESOURCE_MATCH, SEED, SHAPE_MATCH
 from lab.model.tool import Action, Shape
 from lab.retrieval.lexical.index import Index, Table
+from lab.retrieval.lexical.matches import shared_words
 from lab.retrieval.lexical.postings import Scores, add_up
-from lab.retrieval.lexical.query import Query, Word
-from lab.text import split_words, stem
+from lab.retrieval.lexical.query import Query
 
 _NAME_COVERAGE = 0.2
 _NAMED_BONUS = 5.0  # more than all signals together can give at their default weights
@@ -66,17 +66,21 @@ def action_match(index: Index, query: Query) -> Scores:
     return _action_fit(query.action.wanted, query.may_delete).take(index.actions)
 
 
-def deleting_lead(index: Index, query: Query, totals: Scores) -> Scores:
-    """What deleting tools lose on top of that, so that none comes first when the query asks to create something.
+def unasked_lead(index: Index, query: Query, totals: Scores) -> Scores | None:
+    """What tools lose on top of that, so that no deletion leads a request to create or to read, and no write a
+    question of yes or no.
 
-    No fixed penalty can promise it: a deleting tool may be the only one with the query's noun in its name.
+    No fixed penalty can promise it: such a tool may be the only one with the query's noun in its name.
     """
-    lead = np.zeros(len(totals))
-    deletes = index.actions == _ACTIONS.index(Action.DELETE)
-    deletes[query.named_tools] = False
-    allowed = _BEHIND * totals[~deletes].max(initial=0)
-    if (best := totals[deletes].max(initial=0)) > allowed:
-        lead[deletes] = totals[deletes] * (1 - allowed / best)
+    wanted, leader = query.action.wanted, totals.argmax()
+    unasked = index.writes if query.only_asks else index.deletes
+    is_harmless = wanted.reads or wanted is Action.CREATE
+    if not unasked[leader] or not is_harmless or query.may_delete or leader in query.named_tools:
+        return None
+    allowed = _BEHIND * totals[~unasked].max(initial=0)
+    if totals[leader] <= 0 or (wanted.reads and not allowed):  # with no rival, it is at least about the right thing
+        return None
+    lead: Scores = np.maximum(totals, 0) * unasked * (1 - allowed / totals[leader])
     return lead
 
 
@@ -104,35 +108,16 @@ def _shape_fit(wanted: Shape) -> Scores:
     return np.array([float(shape is wanted is not Shape.UNKNOWN) for shape in Shape])
 
 
-def _shared(index: Index, words: list[Word], table: Table, position: int) -> list[str]:
-    """The query's words that a tool matches in one table. A match by a relative reads "remove ≈ delete"."""
-    place, found = index.place(table, position), []
-    for shown, (column, members), _ in words:
-        if shown and (worth := column.worth(place)):
-            term = next(term for term, member in members.items() if member.worth(place) == worth)
-            is_relative = not shown.isalpha() or term != stem(shown)
-            found.append(f"{shown} ≈ {_spelling(index, position, term)}" if is_relative and shown.isalpha() else shown)
-    return found
-
-
-def _spelling(index: Index, position: int, term: str) -> str:
-    """A stem is no word, so it is shown as the tool writes it."""
-    tool = index.tools[position].tool
-    fields = (f"{field.name} {field.description}" for field in (*tool.consumes, *tool.produces))
-    texts = (text for some in ((tool.name, tool.text, tool.path or "", *tool.tags), fields) for text in some)
-    return next((word for text in texts for word in split_words(text) if stem(word) == term), term)
-
-
 def _seed_words(index: Index, query: Query, position: int) -> list[str]:
     named = [index.tools[position].name] if position in query.named_tools else []
-    return named + _shared(index, query.words, Table.TEXT, position)
+    return named + shared_words(index, query.words, Table.TEXT, position)
 
 
 def _action_words(index: Index, query: Query, position: int) -> list[str]:
     action = _ACTIONS[index.actions[position]]
     fit = _action_fit(query.action.wanted, query.may_delete)[index.actions[position]]
     if fit < 0 and action is Action.DELETE:
-        return ["no word for deleting"]
+        return ["no request to delete"]
     return [
         f"{query.action.words}, but the tool {'reads' if action.reads else 'writes'}" if fit < 0 else query.action.words
     ]
@@ -151,13 +136,13 @@ SCORERS = {
     SEED.key: Scorer(seed, _seed_words),
     ACTION_MATCH.key: Scorer(action_match, _action_words, topic_share=0),
     RESOURCE_MATCH.key: Scorer(
-        resource_match, lambda index, query, at: _shared(index, query.words, Table.RESOURCE, at)
+        resource_match, lambda index, query, at: shared_words(index, query.words, Table.RESOURCE, at)
     ),
     MODULE_MATCH.key: Scorer(
-        module_match, lambda index, query, at: _shared(index, query.words + query.modules, Table.DOMAIN, at)
+        module_match, lambda index, query, at: shared_words(index, query.words + query.modules, Table.DOMAIN, at)
     ),
     SHAPE_MATCH.key: Scorer(shape_match, lambda _index, query, _at: [query.shape.words], topic_share=0),
     CONTRACT_MATCH.key: Scorer(
-        contract_match, lambda index, query, at: _shared(index, query.words, Table.CONTRACT, at), topic_share=0.25
+        contract_match, lambda index, query, at: shared_words(index, query.words, Table.CONTRACT, at), topic_share=0.25
     ),
 }

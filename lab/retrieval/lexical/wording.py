@@ -6,7 +6,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from lab.catalog.verbs import VERB_ACTIONS
-from lab.retrieval.lexical.english import BEFORE_A_NOUN, PHRASAL_VERBS
+from lab.model.tool import Action
+from lab.retrieval.lexical.english import BEFORE_A_NOUN, NEGATIONS, PHRASAL_VERBS, PLAIN_VERBS, QUESTION_WORDS
 from lab.retrieval.lexical.entities import EMAIL
 from lab.retrieval.lexical.index import Index
 from lab.text import STOP_WORDS, singular, split_words, stem
@@ -19,6 +20,12 @@ _VALUE = re.compile(
 )
 _SIGN_OF_A_VALUE = re.compile(r"""["'“‘/=]|\.[a-z]""")
 _ACRONYM = re.compile(r"([A-Z](?<!\w.)[A-Z]{1,2})(s?)\b")
+_SENTENCE_END = re.compile(r"(?<=[a-z0-9)][.!?])\s+(?=[A-Z])")
+# But not a closing courtesy, such as "Please tell me when it is done".
+_ASKS = re.compile(
+    r"\b(?:(?:can|could|would|will) you|please(?! (?:tell|let|confirm|do not|don|never)\b))\b", re.IGNORECASE
+)
+_OPENS_A_REQUEST = QUESTION_WORDS.union(VERB_ACTIONS)
 _PHRASAL_STARTS = frozenset(verb for verb, _ in PHRASAL_VERBS)
 _LONGEST_OBJECT = 3  # words between a verb and its particle
 _PREPOSITIONS = BEFORE_A_NOUN | {"into"}
@@ -27,7 +34,7 @@ _PASSIVE = frozenset("is are was were been".split())
 _LEAST_USES = 3
 _LEAST_SHARE = 0.4
 
-BLANK = "the"  # keeps a word's place, and like any article says that no verb follows
+BLANK = "such"  # keeps a word's place: a stop word that no rule looks at
 
 
 @dataclass(slots=True)
@@ -38,14 +45,12 @@ class Wording:
     idiom_words: list[str]  # the `sign` of "sign in", which a catalog may use too
 
 
-_SENTENCE_END = re.compile(r"(?<=[a-z0-9)][.!?])\s+(?=[A-Z])")
-_ASKS = re.compile(r"\b(?:(?:can|could|would|will) you|please)\b", re.IGNORECASE)
-
-
 def request_first(query: str) -> str:
-    """In "The printer is jammed. Can you open a ticket?" the second sentence is the request, and the first its occasion."""
+    """In "The printer is jammed. Can you open a ticket?" the first sentence is only the occasion."""
     sentences = _SENTENCE_END.split(query)
-    return " ".join(sorted(sentences, key=lambda sentence: not _ASKS.search(sentence))) if sentences[1:] else query
+    if not sentences[1:] or query.partition(" ")[0].lower() in _OPENS_A_REQUEST:
+        return query
+    return " ".join(sorted(sentences, key=lambda sentence: not _ASKS.search(sentence)))
 
 
 def split_values(query: str) -> tuple[list[str], list[bool]]:
@@ -64,36 +69,52 @@ class Interpreter:
     def __init__(self, index: Index) -> None:
         self._acronyms = _acronyms(index)
 
-    def interpret(self, query: str, words: list[str], are_values: list[bool], aliased: Collection[int]) -> Wording:
-        """Words at the `aliased` positions are left as they are: the profile says what they mean."""
+    def interpret(self, query: str, words: list[str], are_values: list[bool], aliased: Collection[str]) -> Wording:
+        """The `aliased` words are left as they are: the profile says what they mean."""
         request = [BLANK if is_value else word for word, is_value in zip(words, are_values, strict=True)]
         wording = Wording(list(words), request, {}, [])
         if not _PHRASAL_STARTS.isdisjoint(request):
             _replace_idioms(wording, aliased)
+        if not NEGATIONS.isdisjoint(request):
+            _blank_refused_verbs(wording)
         for letters, plural in _ACRONYM.findall(query) if self._acronyms else ():
             word = letters.lower() + plural
-            if (phrase := self._acronyms.get(letters.lower())) and word in request and not aliased:
+            if (phrase := self._acronyms.get(letters.lower())) and word in request and word not in aliased:
                 at, spelled = request.index(word), [*phrase[:-1], phrase[-1] + plural]
                 wording.meant[at : at + 1] = request[at : at + 1] = spelled
                 wording.written.update(dict.fromkeys(spelled, f"{letters}{plural} → {' '.join(spelled)}"))
         return wording
 
 
-def _replace_idioms(wording: Wording, aliased: Collection[int]) -> None:
+def _replace_idioms(wording: Wording, aliased: Collection[str]) -> None:
     """The `get` of "get rid of" must not match `getOrder`, nor the `kick` of "kick off" `kickMember`."""
     words = wording.request
+    opening = next((position for position, word in enumerate(words) if word in _OPENS_A_REQUEST), len(words))
     for position, word in enumerate(words):
         before = words[position - 1] if position else ""
-        if word not in _PHRASAL_STARTS or before in BEFORE_A_NOUN or position in aliased:
+        if word not in _PHRASAL_STARTS or before in BEFORE_A_NOUN or word in aliased:
             continue
         if end := _particle(words, position):
-            # "Which alerts are set up" asks for no setting up.
-            verb = BLANK if before in _PASSIVE else PHRASAL_VERBS[word, words[end]]
+            verb = PHRASAL_VERBS[word, words[end]]
+            # "Which alerts are set up" asks for no setting up, and "find pages to take down" for no removal.
+            is_purpose = before == "to" and opening < position and words[position - 2] != "how"
+            if before in _PASSIVE or (is_purpose and VERB_ACTIONS.get(verb) is Action.DELETE):
+                verb = BLANK
             wording.written[verb] = f"{word} {words[end]}"
             wording.idiom_words.extend([] if word in VERB_ACTIONS else [word])
             wording.meant[position] = words[position] = verb
             if words[end] not in STOP_WORDS:
                 wording.meant[end] = words[end] = BLANK
+
+
+def _blank_refused_verbs(wording: Wording) -> None:
+    """The `unlock` of "do not unlock it" speaks for no tool. A verb that reads stays: "I can't find my keys"."""
+    words = wording.request
+    for position in range(1, len(words)):
+        before = words[position - 2] if words[position - 1] == "ever" else words[position - 1]
+        is_unable = before == "t" and words[position - 2] in ("can", "couldn")
+        if before in NEGATIONS and not is_unable and VERB_ACTIONS.get(words[position], Action.UNKNOWN).writes:
+            wording.meant[position] = words[position] = BLANK
 
 
 def _particle(words: Sequence[str], verb: int) -> int | None:
@@ -118,7 +139,12 @@ def _acronyms(index: Index) -> dict[str, tuple[str, ...]]:
     for letters, phrases in rivals.items():
         count, phrase = max(phrases)
         stands_out = count >= _LEAST_USES and count > _LEAST_SHARE * sum(other for other, _ in phrases if other > 1)
-        if stands_out and phrase[0] not in VERB_ACTIONS and STOP_WORDS.isdisjoint([letters, *phrase]):
-            is_a_word = stem(letters) in index.name_terms or index.holders.get(stem(letters), 0) >= count
+        if (
+            stands_out
+            and VERB_ACTIONS.keys().isdisjoint(phrase[:-1])
+            and phrase[-1] not in PLAIN_VERBS
+            and STOP_WORDS.isdisjoint([letters, *phrase])
+        ):
+            is_a_word = stem(letters) in index.name_terms or index.prose_uses[stem(letters)] >= count
             acronyms |= {} if is_a_word else {letters: phrase}
     return acronyms

@@ -6,9 +6,9 @@ from dataclasses import astuple
 import streamlit as st
 
 from lab.model.outcome import CaseResult
-from lab.model.ranking import Explanation, QueryReading, Selection, lead_by_signal
+from lab.model.ranking import Explanation, QueryReading, Selection, TextMatch, lead_by_signal
 from lab.model.run import Run
-from lab.model.signals import GRAPH_EXPANSION, signal_label
+from lab.model.signals import GRAPH_EXPANSION, SEED, signal_label
 from lab.model.tool import UNKNOWN
 from lab.selection.wording import describe_selection
 from lab.ui import markup, tables
@@ -98,7 +98,11 @@ def _head_to_head(result: CaseResult) -> None:
     expected, rival = result.evidence.expected, result.evidence.rival
     other = "runner-up" if result.row.hit(1) else "winner"
     title = f"Expected tool against the {other}" if expected and rival else "Signal by signal"
-    sides = [(role, tool) for role, tool in (("expected", expected), (other, rival)) if tool]
+    signals_card(title, [(role, tool) for role, tool in (("expected", expected), (other, rival)) if tool])
+
+
+def signals_card(title: str, sides: Sequence[tuple[str, Explanation]]) -> None:
+    """One tool or two, each under its role."""
     if not sides:
         st.card(title).write("There is no tool to explain.")
         return
@@ -125,8 +129,15 @@ def _head_to_head(result: CaseResult) -> None:
 
 def _contribution(tool: Explanation, signal: str) -> markup.Html:
     value = tool.score_breakdown.get(signal, 0.0)
+    shown = f"{value:.3f}" if value else "–"
+    if signal == SEED.key and tool.text_matches:
+        return markup.tag("div", shown, *(markup.muted(_describe(match)) for match in tool.text_matches))
     matched = markup.tag("span", f" {', '.join(tool.matched.get(signal, ())[:20])}".rstrip(), css="lab-muted")
-    return markup.tag("span", f"{value:.3f}" if value else "–", matched)
+    return markup.tag("span", shown, matched)
+
+
+def _describe(match: TextMatch) -> str:
+    return f"{match.points:.2f} {match.word}" + (f", in its {match.found_in}" if match.found_in else "")
 
 
 def _lead(lead: float) -> markup.Html:

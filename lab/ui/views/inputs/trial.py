@@ -32,14 +32,17 @@ def show(bench: Bench) -> None:
         for tool in result.candidates
     ]
     with st.grid(2, min_column_width=420):
-        if bars:
-            case_detail.candidates_card(bars[:MOST_BARS], bars)
-        else:
-            with st.card("Candidates"):
-                markup.text(result.no_candidates)
         with st.container():
+            if bars:
+                case_detail.candidates_card(bars[:MOST_BARS], bars)
+            else:
+                with st.card("Candidates"):
+                    markup.text(result.no_candidates)
             with st.card("Keep it as a case"):
                 _keep(bench, query, list(dict.fromkeys([*(bar.name for bar in bars), *retriever.tools])))
+        with st.container():
+            if bars:
+                case_detail.signals_card("Why rank 1 leads", [(f"rank {t.rank}", t) for t in result.candidates[:2]])
             case_detail.reading_card(result.reading)
 
 

@@ -1,0 +1,58 @@
+"""Says which words of a query one tool matches, and where. Scores never depend on it."""
+
+from collections.abc import Iterator
+
+from lab.model.ranking import TextMatch
+from lab.model.tool import DescribedTool
+from lab.retrieval.lexical.index import Index, Table
+from lab.retrieval.lexical.query import Query, Word
+from lab.text import split_words, stem
+
+
+def shared_words(index: Index, words: list[Word], table: Table, position: int) -> list[str]:
+    """A match by a relative reads "remove ≈ delete"."""
+    return [_shown(word, term, index.tools[position]) for word, term, _ in _matches(index, words, table, position)]
+
+
+def text_matches(index: Index, query: Query, position: int, weight: float) -> tuple[TextMatch, ...]:
+    """What each word adds to `seed`, the most first. Pairs of words and the name's coverage make up the rest."""
+    tool, scale = index.tools[position], weight / (1 + float(query.overlap[Table.TEXT].max()))
+    found = [
+        TextMatch(_shown(word, term, tool), _find(tool, term)[0], worth * word.weight * scale)
+        for word, term, worth in _matches(index, query.words, Table.TEXT, position)
+    ]
+    return tuple(sorted(found, key=lambda match: -match.points))
+
+
+def _matches(index: Index, words: list[Word], table: Table, position: int) -> Iterator[tuple[Word, str, float]]:
+    """Each with the term that the tool has for it, and that term's worth."""
+    place = index.place(table, position)
+    for word in words:
+        if word.shown and (worth := word.family.column.worth(place)):
+            members = word.family.members
+            yield (
+                word,
+                next(term for term in members if len(members) == 1 or members[term].worth(place) == worth),
+                worth,
+            )
+
+
+def _shown(word: Word, term: str, tool: DescribedTool) -> str:
+    is_relative = word.shown.isalpha() and term != stem(word.shown)
+    return f"{word.shown} ≈ {_find(tool, term)[1]}" if is_relative else word.shown
+
+
+def _find(described: DescribedTool, term: str) -> tuple[str, str]:
+    """The first part of a tool that has a term, and how it is written there, since a stem is no word."""
+    tool = described.tool
+    parts = {
+        "name": [tool.name],
+        "aliases": described.aliases,
+        "description": [tool.text],
+        "path": [tool.path or ""],
+        "inputs": (" ".join([field.name, field.description, *field.choices]) for field in tool.consumes),
+        "outputs": (field.name for field in tool.produces),
+        "module": described.domains,
+    }
+    found = ((part, word) for part, texts in parts.items() for text in texts for word in split_words(text))
+    return next(((part, word) for part, word in found if stem(word) == term), ("", term))
