@@ -23,8 +23,6 @@ from lab.retrieval.engine import (
 if TYPE_CHECKING:
     from lab.catalog.graph import DataFlow
 
-_MOST_WORDS = 20
-
 
 @dataclass(frozen=True, slots=True)
 class Retrieval:
@@ -43,7 +41,7 @@ class Retrieval:
         return Explanation(name, rank, scored.score, scored.score_breakdown, matched, self.tools[name].metadata, cut)
 
     def by_word(self, explained: Explanation) -> Explanation:
-        return replace(explained, text_matches=self.ranking.text_matches(explained.name)[:_MOST_WORDS])
+        return replace(explained, text_matches=self.ranking.text_matches(explained.name))
 
 
 class Retriever:

@@ -109,3 +109,9 @@ def test_tools_of_equal_meaning_tie_and_go_by_name():
         retriever_of(mcp_tools(**dict.fromkeys(names, "")), engine="hybrid").retrieve("city forecast", 8).candidates
     )
     assert ([c.name for c in candidates], len({c.score for c in candidates})) == (names, 1)
+
+
+def test_a_resource_alias_tells_the_model_what_a_word_means():
+    both = (notes(), notes('[resource_aliases]\nwx = "weather"'))
+    plain, aliased = (each.retrieve("wx for Oslo", 8).explain("get_weather").score_breakdown for each in both)
+    assert aliased["semantic"] > plain["semantic"] + 0.3

@@ -78,8 +78,9 @@ class HybridEngine:
         self._prepared: dict[str, Vectors] = {}
 
     def prepare(self, queries: Sequence[str], on_step: StepProgress = unheard) -> None:
-        unknown = (word for query in queries for word in _unknown(self._lexical.read(query)))
-        texts = [*queries, *dict.fromkeys(unknown)]
+        texts = list(
+            dict.fromkeys(text for query in queries for text in _query_texts(query, self._lexical.read(query)))
+        )
         vectors = self._embedder.embed(texts, partial(on_step, "Embedding the queries"))
         self._prepared = dict(zip(texts, vectors, strict=True))
 
@@ -87,10 +88,11 @@ class HybridEngine:
         read = self._lexical.read(query)
         similarity, near_words = np.zeros(len(self._vectors)), []
         if terms(query):  # stop words alone are no request, though they have a vector
-            vector, *word_vectors = self._embed([query, *_unknown(read)])
+            texts = _query_texts(query, read)
+            vector, *word_vectors = self._embed(texts)
             # Not `@`, which rounds by a row's position, so that equal tools would not tie.
             similarity = np.einsum("td,d->t", self._vectors, vector).astype(np.float64)
-            near_words = list(map(self._near_words.find, _unknown(read), word_vectors))
+            near_words = list(map(self._near_words.find, texts[1:], word_vectors))
         return HybridRanking(self._lexical.score(read, semantic(read, similarity, near_words)), similarity, near_words)
 
     def _embed(self, texts: list[str]) -> "list[Vectors]":
@@ -99,8 +101,10 @@ class HybridEngine:
         return [fresh[text] if text in fresh else self._prepared[text] for text in texts]
 
 
-def _unknown(query: Query) -> tuple[str, ...]:
-    return query.reading.unknown_words[:_MOST_UNKNOWN]
+def _query_texts(query: str, read: Query) -> list[str]:
+    """The query, with what the model cannot know of the team's words, and then each word that no tool uses."""
+    glossed = f"{query} ({', '.join(dict.fromkeys(read.glosses))})" if read.glosses else query
+    return [glossed, *read.reading.unknown_words[:_MOST_UNKNOWN]]
 
 
 def tool_texts(described: DescribedTool) -> tuple[str, str, str]:

@@ -59,7 +59,9 @@ class LexicalRanking:
         } | {GRAPH_EXPANSION.key: (self.lifts[position].reason,) if position in self.lifts else ()}
 
     def text_matches(self, name: str) -> tuple[TextMatch, ...]:
-        return text_matches(self.index, self.query, self.index.positions[name], self.weights[SEED.key])
+        position = self.index.positions[name]
+        seed = self._candidates([position])[0].score_breakdown[SEED.key]
+        return text_matches(self.index, self.query, position, self.weights[SEED.key], seed)
 
     def _candidates(self, positions: list[int]) -> list[Candidate]:
         candidates = []

@@ -8,20 +8,26 @@ from lab.retrieval.lexical.index import Index, Table
 from lab.retrieval.lexical.query import Query, Word
 from lab.text import split_words, stem
 
+_MOST_WORDS = 12
+_VISIBLE = 0.005
+
 
 def shared_words(index: Index, words: list[Word], table: Table, position: int) -> list[str]:
     """A match by a relative reads "remove ≈ delete"."""
     return [_shown(word, term, index.tools[position]) for word, term, _ in _matches(index, words, table, position)]
 
 
-def text_matches(index: Index, query: Query, position: int, weight: float) -> tuple[TextMatch, ...]:
-    """What each word adds to `seed`, the most first. Pairs of words and the name's coverage make up the rest."""
+def text_matches(index: Index, query: Query, position: int, weight: float, seed: float) -> tuple[TextMatch, ...]:
+    """What each word adds to `seed`, the most first, and then the rest of it."""
     tool, scale = index.tools[position], weight / (1 + float(query.overlap[Table.TEXT].max()))
     found = [
         TextMatch(_shown(word, term, tool), _find(tool, term)[0], worth * word.weight * scale)
         for word, term, worth in _matches(index, query.words, Table.TEXT, position)
     ]
-    return tuple(sorted(found, key=lambda match: -match.points))
+    shown = sorted(found, key=lambda match: -match.points)[:_MOST_WORDS]
+    rest = seed - sum(match.points for match in shown)
+    why = "the other words" if found[_MOST_WORDS:] else "its name covered, and word order"
+    return (*shown, TextMatch(why, "", rest)) if rest >= _VISIBLE else tuple(shown)
 
 
 def _matches(index: Index, words: list[Word], table: Table, position: int) -> Iterator[tuple[Word, str, float]]:

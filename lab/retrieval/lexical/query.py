@@ -41,6 +41,7 @@ class Query:
     words: list[Word]
     overlap: Scores  # the words added up: a row for each `Table`, a column for each tool
     modules: list[Word]  # what module aliases stand for
+    glosses: list[str]  # the catalog's words for the query's acronyms and resource aliases
     entities: dict[str, str]
     named_tools: list[int]
     action: Cue[Action]
@@ -94,6 +95,7 @@ class QueryReader:
             words=found,
             overlap=overlap.reshape(len(Table), size),
             modules=[Word(shown, family) for term, shown in _alias_terms(modules) if (family := self._alone(term))],
+            glosses=[*wording.spelled_out, *(alias.meaning for alias in resources)],
             entities=entities,
             named_tools=self._mentions.find(query),
             action=Cue(action.wanted, wording.written.get(action.words, action.words)),

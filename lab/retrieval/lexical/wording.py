@@ -43,6 +43,7 @@ class Wording:
     request: list[str]  # the same with the values blanked
     written: dict[str, str]  # the query's own words for those that it only meant
     idiom_words: list[str]  # the `sign` of "sign in", which a catalog may use too
+    spelled_out: list[str]  # what its acronyms stand for
 
 
 def request_first(query: str) -> str:
@@ -72,7 +73,7 @@ class Interpreter:
     def interpret(self, query: str, words: list[str], are_values: list[bool], aliased: Collection[str]) -> Wording:
         """The `aliased` words are left as they are: the profile says what they mean."""
         request = [BLANK if is_value else word for word, is_value in zip(words, are_values, strict=True)]
-        wording = Wording(list(words), request, {}, [])
+        wording = Wording(list(words), request, {}, [], [])
         if not _PHRASAL_STARTS.isdisjoint(request):
             _replace_idioms(wording, aliased)
         if not NEGATIONS.isdisjoint(request):
@@ -82,6 +83,7 @@ class Interpreter:
             if (phrase := self._acronyms.get(letters.lower())) and word in request and word not in aliased:
                 at, spelled = request.index(word), [*phrase[:-1], phrase[-1] + plural]
                 wording.meant[at : at + 1] = request[at : at + 1] = spelled
+                wording.spelled_out.append(" ".join(spelled))
                 wording.written.update(dict.fromkeys(spelled, f"{letters}{plural} → {' '.join(spelled)}"))
         return wording
 
