@@ -29,13 +29,17 @@ class BenchSet:
     def catalog_file(self) -> Path:
         return self.folder / "catalog.json"
 
+    @property
+    def suite_file(self) -> Path:
+        return self.folder / "suite.jsonl"
+
     @cached_property
     def catalog(self) -> Catalog:
         return read_catalog([SourceFile.open(self.catalog_file)])
 
     @cached_property
     def cases(self) -> tuple[Case, ...]:
-        return bind_suite(read_suite(SourceFile.open(self.folder / "suite.jsonl")), self.catalog).cases
+        return bind_suite(read_suite(SourceFile.open(self.suite_file)), self.catalog).cases
 
     @cached_property
     def profile(self) -> Profile:

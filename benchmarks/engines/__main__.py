@@ -11,7 +11,7 @@ import os
 import sys
 import tempfile
 
-from benchmarks.engines import ablation, cost, held_out, passes, producers, quality, scale, selector
+from benchmarks.engines import ablation, cost, held_out, passes, producers, quality, scale, selector, stored
 from benchmarks.engines.contenders import CONTENDERS, HYBRID, LEXICAL
 from benchmarks.sets import find_sets, sets_parser
 from lab.errors import LabError
@@ -23,7 +23,7 @@ ON_OWN_ENGINES = {
     "selector": selector.report,
     "producers": producers.report,
 }
-PARTS = ("quality", "cost", "scale", *ON_OWN_ENGINES)
+PARTS = ("quality", "cost", "stored", "scale", *ON_OWN_ENGINES)
 # ONNX Runtime reports by default, and reads its switch as it loads. ratel-ai would report through OpenTelemetry.
 NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_TELEMETRY": "1", "OTEL_SDK_DISABLED": "true"}
 
@@ -65,6 +65,8 @@ def measure(arguments: argparse.Namespace) -> None:
         if timed:
             cost.report(sets, results)
     # Before this process builds an engine, since Linux starts a child's peak memory at its parent's.
+    if "stored" in parts and LEXICAL in names:
+        stored.report(sets, max(arguments.starts, 1))
     if "scale" in parts and LEXICAL in names:
         scale.report(find_sets(arguments.folder), arguments.scale_tools, arguments.scale_cases)
     engines = [name for name in names if name in (LEXICAL, HYBRID)]
