@@ -1,6 +1,5 @@
 """Suites, catalogs, profiles and gates: each content once, under the versions of a name."""
 
-import hashlib
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -9,6 +8,7 @@ from pydantic import TypeAdapter
 from lab.catalog.profiles import parse_profile
 from lab.evaluation.gates.reader import parse_gates
 from lab.model.gates import Gates
+from lab.model.hashing import text_hash
 from lab.model.profile import NO_PROFILE, Profile
 from lab.model.run import InputKind, InputVersion
 from lab.model.suite import Case, Suite
@@ -29,7 +29,7 @@ class Encoded:
 
     @property
     def content_hash(self) -> str:
-        return hashlib.sha256(self.body.encode()).hexdigest()
+        return text_hash(self.body)
 
 
 def encode(value: Suite | Catalog | Profile | Gates) -> Encoded:

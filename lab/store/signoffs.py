@@ -1,11 +1,11 @@
 """Sign-offs are appended and read. Nothing changes or removes one."""
 
-import hashlib
 from dataclasses import replace
 
 from pydantic import TypeAdapter
 
 from lab.errors import LabError
+from lab.model.hashing import text_hash
 from lab.model.signoff import SignOff
 from lab.store.database import Connection
 
@@ -16,9 +16,10 @@ def append(db: Connection, record: SignOff) -> SignOff:
     last = db.execute("SELECT number, record_hash FROM signoffs ORDER BY number DESC LIMIT 1").fetchone()
     record = replace(record, number=last[0] + 1 if last else 1, previous_hash=last[1] if last else None)
     text = _RECORD.dump_json(record, exclude={"record_hash"}).decode()
-    row = [record.number, record.basis.run_id, record.basis.baseline_id, record.decision, text, _digest(text)]
+    record = replace(record, record_hash=text_hash(text))
+    row = [record.number, record.basis.run_id, record.basis.baseline_id, record.decision, text, record.record_hash]
     db.execute("INSERT INTO signoffs VALUES (?, ?, ?, ?, ?, ?)", row)
-    return replace(record, record_hash=_digest(text))
+    return record
 
 
 def of_suite(db: Connection, suite: str | None) -> list[SignOff]:
@@ -39,13 +40,9 @@ def naming(db: Connection, run_id: str) -> list[int]:
 
 
 def _checked(number: int, text: str, record_hash: str, hash_before: str | None) -> SignOff:
-    record = _RECORD.validate_json(text) if _digest(text) == record_hash else None
+    record = _RECORD.validate_json(text) if text_hash(text) == record_hash else None
     if record is None or record.previous_hash != hash_before:
         raise LabError(
             f"The sign-off {number}, or the one before it, was changed outside the lab.", "Restore a copy of the store."
         )
     return replace(record, record_hash=record_hash)
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()

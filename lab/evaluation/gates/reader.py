@@ -1,6 +1,5 @@
 """Reads a gates file. All that could make a gate hold by accident is refused."""
 
-import hashlib
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import date
@@ -16,6 +15,7 @@ from lab.files.toml_reader import locate, parse_toml
 from lab.files.validation import explain_invalid
 from lab.masking import as_name, mask_credentials
 from lab.model.gates import Gate, GateKind, Gates, Waiver
+from lab.model.hashing import text_hash
 from lab.model.outcome import Miss
 
 _Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -93,8 +93,7 @@ def read_gates(file: SourceFile, name: str | None = None) -> Gates:
         free = gate.name if gate.name not in gates else f"{gate.name} (gate {position + 1})"
         gates[free] = replace(gate, name=free)
     waivers = (_waiver(entry, gates, locate(file, text, ("waiver", n))) for n, entry in enumerate(written.waiver))
-    digest = hashlib.sha256(text.encode()).hexdigest()
-    return Gates(as_name(name or file.title), text, digest, tuple(gates.values()), tuple(waivers))
+    return Gates(as_name(name or file.title), text, text_hash(text), tuple(gates.values()), tuple(waivers))
 
 
 def parse_gates(name: str, text: str) -> Gates:
