@@ -7,7 +7,6 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from lab.model.hashing import content_hash
 from lab.model.outcome import CaseResult, CaseRow, Evidence, Miss, Override, Status
 from lab.model.ranking import Candidate
 from lab.store.database import Connection
@@ -28,10 +27,8 @@ class CaseHistory:
     flips: int
 
 
-def as_tables(results: Sequence[CaseResult]) -> dict[str, Any]:
-    """Arrow tables, which DuckDB inserts far faster than rows."""
-    import pyarrow as pa  # here, so that commands which only read start sooner
-
+def as_columns(results: Sequence[CaseResult]) -> dict[str, Any]:
+    """Each table's values, column by column."""
     cases = {name: [getattr(result.row, name) for result in results] for name in _ROW_FIELDS}
     cases["position"] = list(range(len(results)))
     cases["evidence"] = [_EVIDENCE.dump_json(result.evidence).decode() for result in results]
@@ -45,11 +42,14 @@ def as_tables(results: Sequence[CaseResult]) -> dict[str, Any]:
         "signals": [list(candidate.score_breakdown) for _, _, candidate in ranked],
         "contributions": [list(candidate.score_breakdown.values()) for _, _, candidate in ranked],
     }
-    return {"case_results": pa.table(cases), "candidates": pa.table(candidates)}
+    return {"case_results": cases, "candidates": candidates}
 
 
-def digest(tables: dict[str, Any]) -> str:
-    return content_hash({name: table.to_pydict() for name, table in tables.items()})
+def as_tables(columns: dict[str, Any]) -> dict[str, Any]:
+    """Arrow tables, which DuckDB inserts far faster than rows."""
+    import pyarrow as pa  # here, so that commands which only read start sooner
+
+    return {name: pa.table(values) for name, values in columns.items()}
 
 
 def delete(db: Connection, run_id: str) -> None:

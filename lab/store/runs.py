@@ -47,11 +47,12 @@ class FinishedRun:
 
 def add_run(store: Store, finished: FinishedRun) -> Run:
     """In one transaction with its inputs, so that an interrupted run leaves nothing behind."""
-    tables = results.as_tables(finished.results)
+    columns = results.as_columns(finished.results)
     run_id = f"run-{secrets.token_hex(5)}"
     setup = _SETUP.dump_json(finished.setup).decode()
     used = [value and value.content_hash for value in (finished.suite, finished.catalog, finished.profile)]
-    digest = content_hash([run_id, used, setup, finished.metrics, results.digest(tables)])
+    digest = content_hash([run_id, used, setup, finished.metrics, content_hash(columns)])
+    tables = results.as_tables(columns)
     with store.writing() as db:
         suite, catalog = inputs.find_or_save(db, finished.suite), inputs.find_or_save(db, finished.catalog)
         profile = inputs.find_or_save(db, finished.profile) if finished.profile else None
