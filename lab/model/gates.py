@@ -50,6 +50,10 @@ class Gates:
     gates: tuple[Gate, ...]
     waivers: tuple[Waiver, ...] = ()
 
+    @property
+    def need_baseline(self) -> bool:
+        return any(gate.needs_baseline for gate in self.gates)
+
 
 class WaiverState(StrEnum):
     APPLIED = "applied"

@@ -1,6 +1,6 @@
 """Checks a stored run against gates."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 
@@ -12,6 +12,7 @@ from lab.evaluation.gates.assessment import Assessment, check_gates
 from lab.evaluation.gates.drafts import draft_gates
 from lab.model.gates import Gates
 from lab.model.run import InputKind, Run
+from lab.model.signoff import SignOff
 from lab.store import inputs, results, runs, signoffs
 from lab.store.database import Connection, Store
 from lab.workflows.comparing import changed_tools
@@ -34,23 +35,24 @@ def assess(store: Store, request: GateRequest, today: date | None = None) -> Ass
     gates = request.gates
     with store.reading() as db:
         run = runs.find_run(db, request.run)
-        baseline = runs.find_run(db, request.baseline) if request.baseline else _default_baseline(db, run)
+        records = signoffs.of_suite(db, run.suite.name)
+        baseline = runs.find_run(db, request.baseline) if request.baseline else _default_baseline(db, run, records)
         rows = results.case_rows(db, run.run_id)
         before = (results.case_rows(db, baseline.run_id), changed_tools(db, baseline, run)) if baseline else None
-        warnings = list(_against_last_approval(db, run, baseline, gates))
+        warnings = list(_against_last_approval(db, run, baseline, gates, records))
     warnings += [*cautions.idle_waivers(gates, rows), *cautions.toothless_gates(gates)]
-    needs_baseline = any(gate.needs_baseline for gate in gates.gates)
     compared = None
     if baseline and before:
         compared = compare_pair(
             baseline, run, (before[0], rows), before[1], allow_catalog_change=request.allow_catalog_change
         )
         if compared.differences:
-            warnings.append(_refuse_or_explain(baseline, compared, is_needed=needs_baseline or bool(request.baseline)))
+            is_needed = gates.need_baseline or bool(request.baseline)
+            warnings.append(_refuse_or_explain(baseline, compared, is_needed=is_needed))
             baseline = compared = None
         else:
             warnings += cautions.escaped_cases(gates, compared.cases)
-    elif needs_baseline:
+    elif gates.need_baseline:
         warnings.append(_NO_BASELINE)
     checked, waivers = check_gates(gates, rows, compared.cases if compared else None, today or datetime.now(UTC).date())
     return Assessment(run, baseline, compared, gates, checked, waivers, tuple(warnings))
@@ -58,7 +60,7 @@ def assess(store: Store, request: GateRequest, today: date | None = None) -> Ass
 
 def default_baseline(store: Store, run: Run) -> Run | None:
     with store.reading() as db:
-        return _default_baseline(db, run)
+        return _default_baseline(db, run, signoffs.of_suite(db, run.suite.name))
 
 
 def draft(store: Store, run: Run) -> str:
@@ -67,16 +69,17 @@ def draft(store: Store, run: Run) -> str:
     return draft_gates(run, rows)
 
 
-def _default_baseline(db: Connection, run: Run) -> Run | None:
-    suite = run.suite.name
-    run_id = approved_baseline(signoffs.of_suite(db, suite), run.run_id) or runs.pinned_run_id(db, suite)
+def _default_baseline(db: Connection, run: Run, records: Sequence[SignOff]) -> Run | None:
+    run_id = approved_baseline(records, run.run_id) or runs.pinned_run_id(db, run.suite.name)
     return runs.find_run(db, run_id) if run_id else None
 
 
-def _against_last_approval(db: Connection, run: Run, baseline: Run | None, gates: Gates) -> Iterator[str]:
-    approved = approvals(signoffs.of_suite(db, run.suite.name))
+def _against_last_approval(
+    db: Connection, run: Run, baseline: Run | None, gates: Gates, records: Sequence[SignOff]
+) -> Iterator[str]:
+    approved = approvals(records)
     last = next(reversed(approved.values()), None)
-    is_relative = any(gate.needs_baseline for gate in gates.gates)
+    is_relative = gates.need_baseline
     if is_relative and baseline == run:
         yield "The run is its own baseline, so the gates on changes say nothing."
     elif is_relative and baseline and last and run.run_id not in approved and baseline.run_id != last.basis.run_id:
