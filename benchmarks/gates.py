@@ -12,6 +12,7 @@ from itertools import cycle
 from pathlib import Path
 
 from benchmarks.measuring import Measured, toollab, typical
+from benchmarks.tables import table
 
 ROOT = Path(__file__).parent.parent
 REPEATS = 5
@@ -34,9 +35,9 @@ def gate_two_runs(size: int) -> Measured:
 def main() -> None:
     size = int(sys.argv[1]) if sys.argv[1:] else 10_000
     small, large = gate_two_runs(size // 10), gate_two_runs(size)
-    print("| Cases in each run | Gates | Seconds | Against a tenth of the cases | Peak MB |\n|---|---|---|---|---|")
-    cost = f"{large.seconds:.2f} | {large.seconds / small.seconds:.1f}× | {large.megabytes:.0f}"
-    print(f"| {size:,} | {len(large.document['gates'])} | {cost} |")
+    cost = (f"{large.seconds:.2f}", f"{large.seconds / small.seconds:.1f}×", f"{large.megabytes:.0f}")
+    columns = ("Cases in each run", "Gates", "Seconds", "Against a tenth of the cases", "Peak MB")
+    table(columns, [(f"{size:,}", str(len(large.document["gates"])), *cost)])
 
 
 if __name__ == "__main__":

@@ -35,15 +35,13 @@ def planner_of(retriever: Retriever) -> "Planner":
 def run_case(case: Case, retriever: Retriever, top_k: int | None = None) -> CaseResult:
     """As far as its plan; an execute case that gets there is skipped. An exception or a time-out is its `error`."""
     row = CaseRow(
-        *(
-            case.id,
-            case.fingerprint(),
-            case.query,
-            case.expected_target,
-            case.tags,
-            top_k_for(case, top_k),
-            Status.PASSED,
-        ),
+        case.id,
+        case.fingerprint(),
+        case.query,
+        case.expected_target,
+        case.tags,
+        top_k_for(case, top_k),
+        Status.PASSED,
         critical=case.critical,
         # A case counts against each stage of its mode until it has passed it.
         complete=False if case.expected_producers else None,

@@ -41,7 +41,8 @@ def load_demo(store: Store, on_progress: Progress | None = None) -> None:
     steps = [_Step(**step) for step in tomllib.loads(_file("data/demo.toml").text())["run"]]
     made = [run for run in history.all_runs(store) if run.is_demo]
     previous = {run.suite.name: run.run_id for run in made}
-    missing = [step for step in steps if (step.suite, step.label) not in {(run.suite.name, run.label) for run in made}]
+    present = {(run.suite.name, run.label) for run in made}
+    missing = [step for step in steps if (step.suite, step.label) not in present]
     if not missing:
         return
     catalog = read_catalog([_file("data/commerce.yaml")])

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.engines.adapters.texts import prose, read_tools
-from benchmarks.engines.contenders import TOP_K, Search
+from benchmarks.engines.adapters.texts import prose, search_with
+from benchmarks.engines.contenders import Search
 from lab.model.tool import Tool
 from lab.retrieval.embedding.embedder import Embedder
 from lab.retrieval.engine import DEFAULT_EMBEDDING_MODEL
@@ -24,6 +24,4 @@ def ranker(tools: Sequence[Tool], depth: int) -> Callable[[str], list[int]]:
 
 
 def build(path: Path) -> Search:
-    tools = read_tools(path)
-    rank = ranker(tools, TOP_K)
-    return lambda query: [tools[position].name for position in rank(query)]
+    return search_with(ranker, path)

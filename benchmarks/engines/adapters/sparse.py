@@ -7,8 +7,8 @@ from pathlib import Path
 import bm25s
 import Stemmer
 
-from benchmarks.engines.adapters.texts import keywords, read_tools
-from benchmarks.engines.contenders import TOP_K, Search
+from benchmarks.engines.adapters.texts import keywords, search_with
+from benchmarks.engines.contenders import Search
 from lab.model.tool import Tool
 
 
@@ -26,6 +26,4 @@ def ranker(tools: Sequence[Tool], depth: int) -> Callable[[str], list[int]]:
 
 
 def build(path: Path) -> Search:
-    tools = read_tools(path)
-    rank = ranker(tools, TOP_K)
-    return lambda query: [tools[position].name for position in rank(query)]
+    return search_with(ranker, path)

@@ -24,7 +24,6 @@ _NEAR_ACTIONS = {
     frozenset({Action.UPDATE, Action.ACTION}): 0.5,
     frozenset({Action.DELETE, Action.ACTION}): 0.3,
 }
-_ACTIONS = list(Action)
 
 
 def seed(_index: Index, query: Query) -> Scores:
@@ -114,7 +113,7 @@ def _seed_words(index: Index, query: Query, position: int) -> list[str]:
 
 
 def _action_words(index: Index, query: Query, position: int) -> list[str]:
-    action = _ACTIONS[index.actions[position]]
+    action = index.tools[position].metadata.canonical_action
     fit = _action_fit(query.action.wanted, query.may_delete)[index.actions[position]]
     if fit < 0 and action is Action.DELETE:
         return ["no request to delete"]

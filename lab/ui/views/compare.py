@@ -37,7 +37,7 @@ def show() -> None:
         )
         return
     address.remember_suite(chosen[-1].suite.name)
-    allowed = bool(address.read("allow_catalog_change"))
+    allowed = shared.allows_catalog_change()
     comparison = comparing.compare(store, [run.run_id for run in chosen], allow_catalog_change=allowed)
     against = next(
         (c for c in comparison.comparisons if c.run.run_id == address.read("against")), comparison.comparisons[-1]

@@ -33,8 +33,12 @@ def version_titles(choices: Mapping[str, InputVersion]) -> dict[str, str]:
     return {key: version.title + " (earlier)" * (key != version.name) for key, version in choices.items()}
 
 
+def allows_catalog_change() -> bool:
+    return bool(address.read("allow_catalog_change"))
+
+
 def catalog_change_switch() -> None:
-    is_on = bool(address.read("allow_catalog_change"))
+    is_on = allows_catalog_change()
     st.toggle("The catalog's edit is the change under test", **address.bound("allow_catalog_change", is_on))
 
 

@@ -39,7 +39,7 @@ def show() -> None:
                 run.run_id,
                 library.load_gates(store, version),
                 address.read("baseline") or None,
-                _allows_catalog_change(),
+                shared.allows_catalog_change(),
             )
             try:
                 report = signing.report_on(store, gating.assess(store, request))
@@ -57,15 +57,11 @@ def show() -> None:
         tables.prose_card(
             "Acceptance figures", "figures", figures.header, figures.rows, "Shown whether or not a gate bounds them"
         )
-        changes.show(store, suite, run, allow_catalog_change=_allows_catalog_change())
+        changes.show(store, suite, run, allow_catalog_change=shared.allows_catalog_change())
     decision.history(suite)
     if report:
         with st.expander("Edit the gates and waivers", icon=":material/edit:"):
             editor.show(store, run, version)
-
-
-def _allows_catalog_change() -> bool:
-    return bool(address.read("allow_catalog_change"))
 
 
 def _toolbar(store: Store, runs: list[Run], run: Run, suite: SuiteHistory, shelf: Shelf) -> InputVersion | None:
