@@ -57,7 +57,7 @@ def starting_records() -> dict[str, list[Record]]:
             "id name email loyaltyPoints marketingConsent",
             ("2201", "Mill Cafe", "cafe@example.com", 320, True),
             ("2202", "Northgate Bakery", "bakery@example.com", 45, False),
-            ("2203", "Priya Raman", "priya@example.com", 0, True),
+            ("2203", "Harbour Florist", "florist@example.com", 0, True),
         ),
         "addresses": _table(
             "id customerId street postcode country",
