@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 import lab
 from lab.palette import SIGNAL_COLOURS
-from tests.ui.browsing import choose, download_table, plotted, press, serving, visit
+from tests.ui.browsing import choose, download_table, plotted, press, serving, settle, visit
 
 
 def semantic_weight(page):
@@ -18,6 +18,7 @@ def test_a_hybrid_run_from_the_dashboard_shows_its_model_and_the_semantic_part(p
     choose(page, "Engine", "hybrid")
     press(page, "Run the suite")
     expect(page.get_by_text("The run #2")).to_be_visible()
+    settle(page)  # the result is drawn before the tab, whose old download is void by then
     run = lab.list_runs()[1]
     assert float(semantic_weight(page)) == run.setup.weights["semantic"]
 
