@@ -7,13 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from lab.catalog.naming import ToolNames
-from lab.catalog.profiles import read_profile
-from lab.catalog.reader import read_catalog
 from lab.evaluation.comparison import Comparison
 from lab.evaluation.gates.reader import read_gates
 from lab.evaluation.suites import read_suite
 from lab.files.source import PathLike, SourceFile
-from lab.model.profile import NO_PROFILE, Profile
 from lab.model.run import Run, RunReport
 from lab.model.signoff import Decision, SignOff
 from lab.model.suite import DEFAULT_TOP_K
@@ -26,18 +23,17 @@ from lab.store.database import Store
 from lab.workflows import comparing, history, signing
 from lab.workflows.gating import GateRequest, assess
 from lab.workflows.inspecting import CatalogReport, report_on_catalog
+from lab.workflows.opening import Paths, open_catalog, open_profile
 from lab.workflows.planning import PlanResult, plan_query
 from lab.workflows.running import Experiment, Progress, check_top_k, git_commit, run_experiment
 from lab.workflows.searching import SearchResult, try_query
 from lab.workflows.targets import choose_target
 
-Paths = PathLike | Sequence[PathLike]
-
 
 def inspect_catalog(catalog: Paths, *, profile: PathLike | None = None) -> CatalogReport:
     """Each tool with its derived metadata and contract, and the faults of the sources."""
-    tools = _catalog(catalog)
-    return report_on_catalog(tools, Retriever(tools, _profile(profile)))
+    tools = open_catalog(catalog)
+    return report_on_catalog(tools, Retriever(tools, open_profile(profile)))
 
 
 def search(
@@ -53,7 +49,7 @@ def search(
 ) -> SearchResult:
     """Ranks the tools for one query, and lets the selector judge `llm_target`. Nothing is stored."""
     check_top_k(top_k)
-    tools = _catalog(catalog)
+    tools = open_catalog(catalog)
     chosen = (ToolNames(tools.tools).find(llm_target) or llm_target) if llm_target else None
     result = try_query(_retriever(tools, profile, engine, embedding_model, on_step), query, top_k, chosen)
     return replace(result, warnings=(*tools.warnings, *result.warnings))
@@ -71,7 +67,7 @@ def plan(
     on_step: StepProgress | None = None,
 ) -> PlanResult:
     """The calls that reach the tool `target`, or the one that the selector takes. Nothing is called or stored."""
-    tools = _catalog(catalog)
+    tools = open_catalog(catalog)
     result = plan_query(_retriever(tools, profile, engine, embedding_model, on_step), query, target, entities or {})
     return replace(result, warnings=(*tools.warnings, *result.warnings))
 
@@ -101,8 +97,8 @@ def run_suite(
     """
     experiment = Experiment(
         suite=read_suite(SourceFile.open(suite), (suite_name or "").strip()),
-        catalog=_catalog(catalog),
-        profile=_profile(profile),
+        catalog=open_catalog(catalog),
+        profile=open_profile(profile),
         engine=engine,
         embedding_model=_model(embedding_model),
         top_k=top_k,
@@ -177,18 +173,8 @@ def withdraw_sign_off(run: str, *, by: str, comment: str = "", store: PathLike |
 def _retriever(
     catalog: Catalog, profile: PathLike | None, engine: str, model: PathLike | None, on_step: StepProgress | None
 ) -> Retriever:
-    return Retriever(catalog, _profile(profile), engine, embedding_model=_model(model), on_step=on_step or unheard)
+    return Retriever(catalog, open_profile(profile), engine, embedding_model=_model(model), on_step=on_step or unheard)
 
 
 def _model(name_or_folder: PathLike | None) -> str | None:
     return None if name_or_folder is None else os.fspath(name_or_folder)
-
-
-def _catalog(paths: Paths) -> Catalog:
-    listed = [paths] if isinstance(paths, str | os.PathLike) else paths
-    once_each = {os.path.realpath(path): path for path in listed}
-    return read_catalog([SourceFile.open(path) for path in once_each.values()])
-
-
-def _profile(path: PathLike | None) -> Profile:
-    return NO_PROFILE if path is None else read_profile(SourceFile.open(path))

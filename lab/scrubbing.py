@@ -1,0 +1,51 @@
+"""Takes what identifies a user out of text that comes from production."""
+
+import re
+from collections.abc import Iterable
+
+from lab.masking import MASK, mask_credentials
+
+# What stands in for each kind. The order matters: an address holds digits that would pass for a phone number.
+_IDENTIFIERS = {
+    MASK: r"""(?P<kept>(?i:\b(?:pass(?:word|wd|phrase|code)|pwd|pin|otp|cvv|secret|token|api[ _-]?key)
+                  (?:["']?\s*[:=]\s*|\s+is\s+|\s+(?=\S{0,40}\d))))(?!\[masked\])(?:"[^"\n]{1,200}"|[^\s,;]+)
+              | (?P<link>\bhttps?://[^\s?\#]{1,500}[?\#])\S+""",
+    "[email]": r"(?<![\w.+%-])[\w.+%'-]{1,64}(?:@|%40|[ ]?[\[(]at[\])][ ]?)[\w-]{1,63}(?:\.[\w-]{1,63})+",
+    "[user]": r"""(?P<kept>(?i:\b(?:user|customer|account|member|client|employee|patient|session|device|login)
+                      (?:[ _-]?(?:id|name|no\.?|number)["']?(?:\s*[:=\#]\s*|\s+is\s+)|["']?\s*=\s*
+                        |(?:[ _-]?(?:id|name|no\.?|number))?[\s:\#]+(?=["']?[\w.-]{0,40}[\d_]))))["']?\w[\w.-]*["']?
+                | (?P<link>(?i:\bmy[ ]name[ ]is[ ])|(?i:/home/|/Users/|\\Users\\))[\w.-]+(?:[ ][A-Z][\w-]+){0,2}
+                | (?<![\w@])@\w[\w.-]{1,40}""",
+    "[id]": r"""\b[\da-fA-F]{8}(?:-[\da-fA-F]{4}){3}-[\da-fA-F]{12}\b
+              | \b[A-Z]{2}\d{2}(?:[ ]?[A-Z\d]{4}){3,7}(?:[ ]?[A-Z\d]{1,3})?\b    # IBAN
+              | \b(?:cus|usr|user|acct)_(?=[A-Za-z]{0,40}\d)[A-Za-z\d]+\b
+              | \b(?=[a-zA-Z]{0,200}\d)(?=\d{0,200}[a-zA-Z])[a-zA-Z\d]{24,}\b    # a hash, or an unknown token""",
+    "[address]": r"""(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?!\.?\d)
+                   | (?<![\w:])(?:[\da-fA-F]{1,4}:){4,7}[\da-fA-F]{1,4}\b
+                   | (?<![\w:])(?:[\da-fA-F]{1,4}:){1,6}:(?:[\da-fA-F]{1,4}:){0,5}
+                     (?=[a-fA-F]{0,3}\d)[\da-fA-F]{1,4}\b""",
+    # Phone, card and social security numbers. A date with its time has as many digits, and is none of them.
+    "[number]": r"(?<![\w.-])(?<!\d[ ])(?!\d{4}-\d\d-\d\d)(?:\+(?:[ ().-]{0,2}\d){7,}|\(?\d(?:[ ().-]{0,2}\d){8,})",
+}
+_PATTERNS = {stand_in: re.compile(pattern, re.VERBOSE) for stand_in, pattern in _IDENTIFIERS.items()}
+_STAND_INS = re.compile("|".join(map(re.escape, _IDENTIFIERS)))
+_SHORTEST_KNOWN = 3
+
+
+def scrub(text: str, known: Iterable[str] = ()) -> str:
+    """`known` are identifiers that came with the text, such as its user's name. Other names are not recognised."""
+    text = mask_credentials(text)
+    for stand_in, pattern in _PATTERNS.items():
+        text = _replace(pattern, stand_in, text)
+    if names := sorted({name for name in known if len(name) >= _SHORTEST_KNOWN}, key=len, reverse=True):
+        text = re.sub(rf"(?<![\w\[])(?:{'|'.join(map(re.escape, names))})(?!\w)", "[user]", text, flags=re.IGNORECASE)
+    return text
+
+
+def without_stand_ins(text: str) -> str:
+    """So that `[email]` is not taken for a word of the user's."""
+    return _STAND_INS.sub(" ", text)
+
+
+def _replace(pattern: re.Pattern[str], stand_in: str, text: str) -> str:
+    return pattern.sub(lambda found: (found[found.lastgroup] if found.lastgroup else "") + stand_in, text)
