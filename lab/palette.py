@@ -16,6 +16,7 @@ SIGNAL_COLOURS = {
     "shape_match": "#63BDF0",
     "contract_match": RED,
     "semantic": "#9190F8",
+    "learning": "#7B35D0",
     "graph_expansion": "#E9D35C",
 }
 

@@ -4,8 +4,10 @@ Contracts meet at slots (tool → slot → tool), so the graph grows with the nu
 pairs. Only links and a profile's edges join two tools directly.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
+from itertools import combinations
 
 import networkx as nx
 
@@ -43,6 +45,7 @@ def only_reads(tool: DescribedTool) -> bool:
 class DataFlow:
     def __init__(self, tools: Iterable[DescribedTool], profile: Profile = NO_PROFILE) -> None:
         self.tools = {tool.name: tool for tool in sorted(tools, key=lambda tool: tool.name)}
+        self._edges = profile.edges
         self.entities = Entities(list(self.tools.values()))
         self.network: nx.DiGraph[str | Slot] = nx.DiGraph()
         self.network.add_nodes_from(self.tools)
@@ -58,6 +61,25 @@ class DataFlow:
                 self.network.add_edge(flow.producer, flow.consumer)
                 self.network.edges[flow.producer, flow.consumer].setdefault("flows", []).append(flow)
                 self._declared[flow.consumer].append(flow)
+
+    def retuned(self, tools: Sequence[DescribedTool], profile: Profile) -> "DataFlow":
+        """With the same network where only the tools' aliases differ, which no flow depends on."""
+        old = self.tools
+        if profile.edges != self._edges or any(
+            (tool.tool, tool.metadata) != (old[tool.name].tool, old[tool.name].metadata) for tool in tools
+        ):
+            return DataFlow(tools, profile)
+        other = copy(self)
+        other.tools = {tool.name: tool for tool in tools}
+        return other
+
+    def along(self, path: Sequence[str]) -> list[Flow]:
+        """What each call of a learned path could hand to a later one."""
+        return [
+            Flow(producer, consumer, field, output, "a path learned from traces")
+            for producer, consumer in combinations(path, 2)
+            for field, output in self._carried(Edge(producer, consumer), producer, consumer)
+        ]
 
     def producers_of(self, name: str) -> list[Flow]:
         """The declared flows first, then those that the contracts show."""

@@ -1,21 +1,17 @@
-"""Reads and edits profiles."""
+"""Reads profiles."""
 
-import re
-import tomllib
-from contextlib import suppress
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-import tomlkit
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
-from tomlkit.items import InlineTable
 
 from lab.errors import LabError, choose_from
 from lab.files.source import SourceFile
 from lab.files.toml_reader import locate, parse_toml
 from lab.files.validation import explain_invalid
 from lab.masking import mask_credentials
-from lab.model.profile import Edge, FieldRepair, Limits, Profile, ToolOverride
-from lab.model.signals import RESERVED_SIGNALS, SIGNALS
+from lab.model.profile import Edge, FieldRepair, Lesson, Limits, Profile, ToolOverride
+from lab.model.signals import SIGNALS
 from lab.model.tool import Action, Shape
 
 _Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -70,6 +66,12 @@ class _Edge(_Table):
     path: str = ""
 
 
+class _Lesson(_Table):
+    tool: _Word
+    words: dict[_Word, Annotated[float, Field(ge=0, le=1, strict=True)]]
+    path: tuple[_Word, ...] = ()
+
+
 class _Limits(_Table):
     min_score: _Amount | None = None
     max_tokens: Annotated[int, Field(ge=1, strict=True)] | None = None
@@ -83,9 +85,10 @@ class _Profile(_Table):
     edges: tuple[_Edge, ...] = ()
     weights: dict[str, _Amount] = {}
     limits: _Limits = _Limits()
+    learned: tuple[_Lesson, ...] = ()
 
 
-_TABLES: dict[object, type[_Table]] = {"tools": _Override, "edges": _Edge, "limits": _Limits}
+_TABLES: dict[object, type[_Table]] = {"tools": _Override, "edges": _Edge, "limits": _Limits, "learned": _Lesson}
 _REPAIRS: dict[str, type[_Table]] = {"consumes": _Input, "produces": _Output}
 
 
@@ -112,11 +115,20 @@ def read_profile(file: SourceFile, name: str | None = None) -> Profile:
                 "This edge has a path but no field.", 'Name the input that it fills: field = "…".', where=where
             )
     for signal in parsed.weights:
-        if signal not in SIGNALS and signal not in RESERVED_SIGNALS:
+        if signal not in SIGNALS:
             where = locate(file, text, ("weights", signal))
             raise LabError(f"There is no signal {signal!r}.", choose_from(signal, SIGNALS), where=where)
+    return _record(parsed, name or file.title, text)
+
+
+def profile_from(written: Mapping[str, Any], name: str) -> Profile:
+    """For values that are known to be valid."""
+    return _record(_Profile.model_validate(written), name, "")
+
+
+def _record(parsed: _Profile, name: str, text: str) -> Profile:
     return Profile(
-        name=name or file.title,
+        name=name,
         text=text,
         resource_aliases=parsed.resource_aliases,
         action_aliases=parsed.action_aliases,
@@ -125,47 +137,9 @@ def read_profile(file: SourceFile, name: str | None = None) -> Profile:
         edges=tuple(Edge(**dict(edge)) for edge in parsed.edges),
         weights=parsed.weights,
         limits=Limits(**dict(parsed.limits)),
+        learned=tuple(Lesson(**dict(lesson)) for lesson in parsed.learned),
     )
 
 
 def parse_profile(name: str, text: str) -> Profile:
     return read_profile(SourceFile(f"profile {name}", text.encode()), name)
-
-
-def with_overrides(profile: Profile, tool: str, values: dict[str, Any]) -> Profile:
-    """Sets one tool's overrides, and removes those whose value is empty. Comments and order are kept."""
-    document = tomlkit.parse(profile.text)
-    tools = document.get("tools", {})
-    wanted = {key: value for key, value in values.items() if value}
-    if tool not in tools and not isinstance(tools, InlineTable):
-        table = tomlkit.dumps({"tools": {tool: wanted}}) if wanted else ""
-        text = f"{profile.text.rstrip()}\n\n{table}".lstrip() if table else profile.text
-        return parse_profile(profile.name, text)
-    if tool not in tools:
-        tools[tool] = tomlkit.inline_table()
-    # tomlkit counts the comments above the next table as part of this one. It would add keys below them and delete
-    # them with the table, so under a [header] both are done on the text.
-    has_header = _header_of(tool, profile.text) is not None
-    added = {key: value for key, value in wanted.items() if has_header and key not in tools[tool]}
-    for key in values:
-        if key not in wanted:
-            tools[tool].pop(key, None)
-        elif key not in added:
-            tools[tool][key] = wanted[key]
-    is_empty = not added and not tools.get(tool)
-    if is_empty and not has_header:
-        tools.pop(tool, None)
-    text = tomlkit.dumps(document)
-    if header := _header_of(tool, text):
-        lines = "" if is_empty else f"{header[0].rstrip()}\n{tomlkit.dumps(added)}"
-        text = text[: header.start()] + lines + text[header.end() :]
-    return parse_profile(profile.name, text)
-
-
-def _header_of(tool: str, text: str) -> re.Match[str] | None:
-    """The line that opens a tool's table, however its name is quoted."""
-    for line in re.finditer(r"^[ \t]*\[.*\n?", text, re.MULTILINE):
-        with suppress(tomllib.TOMLDecodeError):
-            if tomllib.loads(line[0]) == {"tools": {tool: {}}}:
-                return line
-    return None

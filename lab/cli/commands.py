@@ -6,7 +6,7 @@ import typer
 from typer import Argument, Option
 
 import lab
-from lab.cli import BAD_INPUT, options, release
+from lab.cli import BAD_INPUT, options, release, tuning
 from lab.cli.options import example
 from lab.model.suite import DEFAULT_TOP_K
 from lab.retrieval.engine import DEFAULT_ENGINE
@@ -39,12 +39,17 @@ def serve(
         list[str] | None, Option(metavar="NAME", help="A name that browsers reach it by. Repeat for more.")
     ] = None,
     read_only: Annotated[bool, Option("--read-only", help="Refuse every write, whoever asks.")] = False,
+    profile: Annotated[
+        str | None, Option(metavar="FILE", help="A profile's file, to be read from and written to as it is tuned.")
+    ] = None,
     store: options.Store = None,
 ) -> None:
     """Open the dashboard."""
     from lab.cli.server import Listening, serve_dashboard
 
-    serve_dashboard(store, Listening(host, port, tuple(allowed_host or ())), demo=demo, read_only=read_only)
+    serve_dashboard(
+        store, Listening(host, port, tuple(allowed_host or ())), demo=demo, read_only=read_only, profile=profile
+    )
 
 
 @app.command(epilog=example("catalog openapi.yaml mcp-tools.json --profile profile.toml"))
@@ -124,17 +129,15 @@ def plan(
 
 @app.command(epilog=example("run suite.jsonl --catalog openapi.yaml --profile profile.toml --label aliases"))
 def run(
-    suite: Annotated[str, Argument(metavar="SUITE", help="Cases as JSON Lines, JSON, YAML, CSV or TSV.")],
+    suite: options.Suite,
     catalogs: options.Catalogs,
     profile: options.Profile = None,
     engine: options.Engine = DEFAULT_ENGINE,
     embedding_model: options.EmbeddingModel = None,
-    top_k: Annotated[int | None, Option(metavar="K", help="Default: each case's own, else 8.")] = None,
+    top_k: options.SuiteTopK = None,
     label: Annotated[str | None, Option(metavar="TEXT", help="A name to find the run by.")] = None,
     suite_name: Annotated[str | None, Option(metavar="NAME", help="The name that ties its runs together.")] = None,
-    allow_unknown_targets: Annotated[
-        bool, Option("--allow-unknown-targets", help="Count a target that the catalog lacks as not_retrieved.")
-    ] = False,
+    allow_unknown_targets: options.AllowUnknownTargets = False,
     base_url: Annotated[str | None, Option(metavar="URL", help="Where execute cases send their calls.")] = None,
     target: Annotated[
         str | None, Option(metavar="NAME", help="The same, by its name in toollab.toml, or 'demo'.")
@@ -214,4 +217,5 @@ def compare(
         raise typer.Exit(BAD_INPUT)
 
 
+app.add_typer(tuning.app)
 app.add_typer(release.app)

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tomllib
 from dataclasses import dataclass
+from pathlib import Path
 
 from lab.cli import output
 from lab.errors import LabError
@@ -13,6 +14,8 @@ from lab.store.database import Store
 from lab.workflows.access import READ_ONLY_VARIABLE, is_loopback
 from lab.workflows.bundled import ROOT
 from lab.workflows.demo import load_demo
+from lab.workflows.profile_file import PROFILE_VARIABLE, ProfileFile
+from lab.workflows.versions import take_in
 
 # Given as flags too, since a config file in the working folder or the environment would win over the lab's own.
 _GUARDED_SECTIONS = ("server", "browser", "client")
@@ -25,13 +28,18 @@ class Listening:
     names: tuple[str, ...] = ()
 
 
-def serve_dashboard(store_path: str | None, listening: Listening, *, demo: bool, read_only: bool) -> None:
+def serve_dashboard(
+    store_path: str | None, listening: Listening, *, demo: bool, read_only: bool, profile: str | None
+) -> None:
     store = Store(store_path)
     store.check()
     _check_port(listening)
     if demo:
         with output.progress("Running the demo") as on_progress:
             load_demo(store, on_progress)
+    if profile:
+        take_in(store, ProfileFile(profile))
+        os.environ[PROFILE_VARIABLE] = str(Path(profile).absolute())
     os.environ["TOOLLAB_STORE"] = str(store.path)
     if read_only:
         os.environ[READ_ONLY_VARIABLE] = "yes"

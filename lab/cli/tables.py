@@ -138,6 +138,7 @@ def comparison(compared: Comparison) -> Group:
 def _changed_cases(compared: RunComparison) -> list[RenderableType]:
     parts = [title(f"{compared.run.title}: {compared.summary}")]
     parts += [plain(f"{METRICS[key].label}: {d.verdict()} ({d.grounds}).") for key, d in compared.significance.items()]
+    parts += [plain(f"Warning: {caution}", "yellow") for caution in compared.cautions]
     if compared.changed_tools.names:
         parts.append(plain(f"Changed tools: {compared.changed_tools}."))
     changed = sorted((p for p in compared.cases if p.is_fixed or p.is_broken), key=lambda pair: pair.is_fixed)

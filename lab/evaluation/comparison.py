@@ -9,6 +9,7 @@ from lab.evaluation.comparability import Changes, describe_differences
 from lab.evaluation.metrics import METRICS
 from lab.evaluation.settings import Setting
 from lab.evaluation.significance import TESTED_METRICS, Difference, difference
+from lab.model.caution import Caution
 from lab.model.outcome import CaseResult, CaseRow, Status
 from lab.model.ranking import lead_by_signal
 from lab.model.run import Run
@@ -65,15 +66,11 @@ class CasePair:
         return list(Move)[happened.index(True)]
 
 
-@dataclass(frozen=True, slots=True)
-class RunComparison:
-    """One run against the baseline, over the cases that both ran unchanged."""
+class PairedCases:
+    """What became of the same cases, before and after a change."""
 
-    run: Run
-    differences: dict[str, str]  # a sentence for each input that makes the runs incomparable
-    changed_tools: Changes
+    __slots__ = ()
     cases: tuple[CasePair, ...]
-    significance: dict[str, Difference]  # by metric; none where the runs are not comparable
 
     @property
     def fixed(self) -> list[str]:
@@ -97,6 +94,24 @@ class RunComparison:
         ranks = f"{len(self.gained_rank_1):,} gained rank 1, {len(self.lost_rank_1):,} lost it"
         return f"{outcomes}; {ranks}; among {counted(len(self.cases), 'shared case')}."
 
+    @property
+    def top1_hit_rates(self) -> tuple[float, float]:
+        """Before and after, over the shared cases."""
+        before = sum(pair.before.hit(1) for pair in self.cases)
+        return before / len(self.cases), sum(pair.after.hit(1) for pair in self.cases) / len(self.cases)
+
+
+@dataclass(frozen=True, slots=True)
+class RunComparison(PairedCases):
+    """One run against the baseline, over the cases that both ran unchanged."""
+
+    run: Run
+    differences: dict[str, str]  # a sentence for each input that makes the runs incomparable
+    changed_tools: Changes
+    cases: tuple[CasePair, ...]
+    significance: dict[str, Difference]  # by metric; none where the runs are not comparable
+    cautions: tuple[Caution, ...] = ()
+
     def by_tag(self) -> dict[str, "RunComparison"]:
         """By the later run's tags, since tags may change between comparable runs."""
         tagged = defaultdict(list)
@@ -104,12 +119,6 @@ class RunComparison:
             for tag in pair.after.tags:
                 tagged[tag].append(pair)
         return {tag: replace(self, cases=tuple(pairs), significance={}) for tag, pairs in sorted(tagged.items())}
-
-    @property
-    def top1_hit_rates(self) -> tuple[float, float]:
-        """Before and after, over the shared cases."""
-        before = sum(pair.before.hit(1) for pair in self.cases)
-        return before / len(self.cases), sum(pair.after.hit(1) for pair in self.cases) / len(self.cases)
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from lab.model.profile import Edge, Profile
 from lab.model.run import Run
 from lab.model.signals import signal_label
-from lab.text import some_of
+from lab.text import counted, some_of
 
 _MOST_ENTRIES = 30
 
@@ -59,6 +59,7 @@ def _entries(run: Run, profile: Profile) -> dict[str, list[str]]:
             if (value := getattr(override, key.name))
         ],
         "Edges": [_edge_entry(edge) for edge in profile.edges],
+        "Learned": [f"{' → '.join(lesson.tools)} ({counted(len(lesson.words), 'word')})" for lesson in profile.learned],
     }
 
 

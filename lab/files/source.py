@@ -68,6 +68,15 @@ class SourceFile:
             raise LabError("This is not a text file.", "Export it as JSON, YAML or CSV.", where=self.name)
         return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
 
+    def encoded(self, text: str) -> bytes:
+        """A new content, in this file's encoding and line ends where they can hold it."""
+        encoding = "utf-8-sig" if self.data.startswith(codecs.BOM_UTF8) else self._encoding()
+        lines = text.replace("\n", "\r\n") if "\r\n" in self.data.decode(encoding) else text
+        try:
+            return lines.encode(encoding)
+        except UnicodeEncodeError:
+            return lines.encode()
+
     def encoding_warnings(self) -> list[str]:
         if self._encoding() != "cp1252":
             return []

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from lab.model.signals import SIGNALS
+from lab.model.signals import LEARNING, SIGNALS
 from lab.model.tool import Action, Shape
 
 
@@ -44,6 +44,19 @@ class Edge:
 
 
 @dataclass(frozen=True, slots=True)
+class Lesson:
+    """What was learned from traces: a target for queries with these words or, with a `path`, the way to it."""
+
+    tool: str
+    words: dict[str, float]  # each with its share of the cap
+    path: tuple[str, ...] = ()  # the calls before the tool
+
+    @property
+    def tools(self) -> tuple[str, ...]:
+        return (*self.path, self.tool)
+
+
+@dataclass(frozen=True, slots=True)
 class Limits:
     min_score: float | None = None
     max_tokens: int | None = None
@@ -60,9 +73,13 @@ class Profile:
     edges: tuple[Edge, ...] = ()
     weights: dict[str, float] = field(default_factory=dict)
     limits: Limits = Limits()
+    learned: tuple[Lesson, ...] = ()
 
     def weight(self, signal: str) -> float:
-        return self.weights.get(signal, SIGNALS[signal].default_weight)
+        """That of `learning` can only be lowered, since it is the cap."""
+        default = SIGNALS[signal].default_weight
+        weight = self.weights.get(signal, default)
+        return min(weight, default) if signal == LEARNING.key else weight
 
 
 NO_PROFILE = Profile()

@@ -62,6 +62,14 @@ SEMANTIC = Signal(
     "the tool's summary and description, in the words that users would use",
     3.0,
 )
+LEARNING = Signal(
+    "learning",
+    "Learned",
+    "The query shares words with requests for which the tool succeeded, by a promoted suggestion. Its weight is the "
+    "most that it gives.",
+    "the promoted suggestions in the profile",
+    0.75,
+)
 GRAPH_EXPANSION = Signal(
     "graph_expansion",
     "Data flow",
@@ -80,12 +88,10 @@ SIGNALS = {
         SHAPE_MATCH,
         CONTRACT_MATCH,
         SEMANTIC,
+        LEARNING,
         GRAPH_EXPANSION,
     )
 }
-
-# Part of the profile format, but no built-in engine scores them.
-RESERVED_SIGNALS = ("learning",)
 
 
 def signal_label(key: str) -> str:

@@ -4,7 +4,7 @@ A chain is worth the given values that it uses and the query's words that it exp
 best few for each slot and depth are remembered, so the work grows with the edges and not with the paths.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from lab.catalog.entities import Slot, field_key
@@ -63,8 +63,11 @@ def is_callers_choice(graph: DataFlow, name: str, wanted: Field) -> bool:
 
 
 class ChainSearch:
-    def __init__(self, graph: DataFlow, vocabulary: Vocabulary, binder: Binder, target: str) -> None:
+    def __init__(
+        self, graph: DataFlow, vocabulary: Vocabulary, binder: Binder, target: str, learned: Sequence[Flow] = ()
+    ) -> None:
         self._graph = graph
+        self._learned = learned
         self._vocabulary = vocabulary
         self._binder = binder
         self._target = target
@@ -124,7 +127,8 @@ class ChainSearch:
     def _offers_for(self, name: str, wanted: Field, so_far: Chain, hops: int) -> Iterator[_Offer]:
         if not hops:
             return
-        flows = [flow for flow in self._graph.declared_into(name) if field_key(flow.field) == field_key(wanted.name)]
+        known = [*self._graph.declared_into(name), *(flow for flow in self._learned if flow.consumer == name)]
+        flows = [flow for flow in known if field_key(flow.field) == field_key(wanted.name)]
         declared = [(flow, offer) for flow in flows if (offer := self._declared_offer(flow, hops))]
         if required := [offer for flow, offer in declared if flow.required and name not in offer.chain.steps]:
             yield from required

@@ -12,6 +12,7 @@ from lab.model.tool import Field
 from lab.planning.binder import Binder
 from lab.planning.chains import MOST_HOPS, Chain, ChainSearch, is_callers_choice
 from lab.planning.vocabulary import Vocabulary
+from lab.retrieval.lessons import Lessons
 from lab.retrieval.retriever import Retriever
 from lab.text import some_of
 
@@ -20,12 +21,14 @@ class Planner:
     def __init__(self, retriever: Retriever) -> None:
         self._graph = retriever.graph
         self._vocabulary = Vocabulary(self._graph, retriever.profile)
+        self._lessons = Lessons(retriever.profile.learned, retriever.tools.values())
 
     def plan(self, query: str, target: str, entities: Mapping[str, Any] | None = None) -> Plan:
         if target not in self._graph.tools:
             raise LabError(f"The catalog has no tool {target!r}.", did_you_mean(target, self._graph.tools, cutoff=0))
         binder = Binder(self._graph, self._vocabulary, query, target, entities or {})
-        search = ChainSearch(self._graph, self._vocabulary, binder, target)
+        learned = self._graph.along([*self._lessons.path_to(target, query), target])
+        search = ChainSearch(self._graph, self._vocabulary, binder, target, learned)
         chain = self._with_required_steps(search.chain_to(target), search)
         gaps = (UnsatisfiedField(name, f.name, f.location, self._reason(name, f, search)) for name, f in chain.unfilled)
         return Plan(self._in_order(chain, target), tuple(gaps), binder.unused_entities(map(search.bound, chain.steps)))

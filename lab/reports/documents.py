@@ -6,6 +6,7 @@ from typing import Any
 from lab.evaluation.comparison import RunComparison
 from lab.evaluation.gates.assessment import GateResult
 from lab.evaluation.metrics import ACCEPTANCE_FIGURES, change
+from lab.model.caution import Caution
 from lab.model.gates import WaiverUse
 from lab.model.run import InputVersion, Run
 from lab.model.signoff import SignOff
@@ -29,7 +30,7 @@ def run(stored: Run) -> Document:
         "embedding_model": setup.embedding_model,
         "embedding_model_hash": setup.embedding_model_hash,
         "top_k": max(setup.top_k_range),
-        "inputs": {kind: version and _version(version) for kind, version in versions.items()},
+        "inputs": {kind: used and version(used) for kind, used in versions.items()},
         "lab_version": setup.lab_version,
         "git_commit": setup.git_commit,
         "target": setup.target,
@@ -57,6 +58,7 @@ def against(baseline: Run, compared: RunComparison) -> Document:
             key: {"verdict": d.verdict(), "change": d.change, "interval": d.interval, "p_value": d.p_value}
             for key, d in compared.significance.items()
         },
+        "cautions": [caution(each) for each in compared.cautions],
         "metrics": metrics,
         "changes": {key: change(baseline.metrics, metrics, key) for key in metrics},
     }
@@ -76,6 +78,7 @@ def verdict(report: Report) -> Document:
         "comparison": against(baseline, compared) if baseline and compared else None,
         "signoffs": [signoff(record) for record in report.records],
         "warnings": assessment.warnings,
+        "cautions": [caution(each) for each in assessment.cautions],
     }
 
 
@@ -83,6 +86,10 @@ def signoff(record: SignOff) -> Document:
     values = asdict(record)
     basis: Document = values.pop("basis") | {"waivers": [_waiver(use) for use in record.basis.waivers]}
     return values | basis | {"created_at": record.created_at.isoformat(timespec="seconds")}
+
+
+def caution(found: Caution) -> Document:
+    return {"title": found.title} | asdict(found)
 
 
 def _gate(result: GateResult) -> Document:
@@ -107,5 +114,5 @@ def _waiver(use: WaiverUse) -> Document:
     return asdict(use.waiver) | {"expires": use.waiver.expires.isoformat(), "state": use.state}
 
 
-def _version(version: InputVersion) -> Document:
-    return {"name": version.name, "version": version.version, "content_hash": version.content_hash}
+def version(used: InputVersion) -> Document:
+    return {"name": used.name, "version": used.version, "content_hash": used.content_hash}

@@ -73,6 +73,12 @@ class EmbeddingEngine(Protocol):
         """Embeds the queries to come in batches. It changes no ranking."""
 
 
+@runtime_checkable
+class TunableEngine(Protocol):
+    def retuned(self, tools: Sequence[DescribedTool], profile: Profile) -> Engine:
+        """Ranks as a new engine would, but shares what the change of profile leaves as it is."""
+
+
 def idle_signals(engine: str) -> tuple[str, ...]:
     """Those that only another engine scores."""
     return () if engine == HYBRID else (SEMANTIC.key,)

@@ -1,6 +1,7 @@
 """The one ranking path: every search, in a suite or by hand, passes through here."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -16,6 +17,7 @@ from lab.retrieval.engine import (
     EmbeddingModel,
     Ranking,
     StepProgress,
+    TunableEngine,
     build_engine,
     unheard,
 )
@@ -55,8 +57,20 @@ class Retriever:
         on_step: StepProgress = unheard,
     ) -> None:
         self.profile = profile
+        self._catalog, self._engine_name = catalog, engine
         self.tools = {tool.name: tool for tool in describe_tools(catalog, profile)}
         self.engine = build_engine(engine, list(self.tools.values()), profile, embedding_model, on_step)
+
+    def retuned(self, profile: Profile) -> "Retriever":
+        """The same as a new retriever with that profile, but far sooner."""
+        if not isinstance(self.engine, TunableEngine):
+            return Retriever(self._catalog, profile, self._engine_name)
+        other = copy(self)
+        vars(other).pop("graph", None)
+        if profile.tools != self.profile.tools:
+            other.tools = {tool.name: tool for tool in describe_tools(self._catalog, profile)}
+        other.profile, other.engine = profile, self.engine.retuned(list(other.tools.values()), profile)
+        return other
 
     @property
     def embedding_model(self) -> EmbeddingModel | None:

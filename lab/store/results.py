@@ -68,26 +68,34 @@ def case_rows(db: Connection, run_id: str) -> list[CaseRow]:
     return [_case_row(row) for row in rows.fetchall()]
 
 
-def case_results(db: Connection, run_id: str, case_id: str | None = None) -> list[CaseResult]:
-    """All of a run's, or only that of one case."""
+def case_results(db: Connection, run_id: str, case_ids: Sequence[str] | None = None) -> list[CaseResult]:
+    """All of a run's, or only those of some cases."""
     rows = db.execute(
         f"""SELECT position, evidence, {_ROW_COLUMNS} FROM case_results
-            WHERE {_OF_RUN} AND id = coalesce($case, id) ORDER BY position""",
-        {"run": run_id, "case": case_id},
+            WHERE {_OF_RUN} AND ($cases IS NULL OR id IN (SELECT unnest($cases::VARCHAR[]))) ORDER BY position""",
+        {"run": run_id, "cases": None if case_ids is None else list(case_ids)},
     ).fetchall()
     if not rows:
         return []
     candidates = defaultdict(list)
     for position, name, score, signals, contributions, brought_by in db.execute(
         f"""SELECT position, name, score, signals, contributions, brought_by FROM candidates
-            WHERE {_OF_RUN} AND position BETWEEN $first AND $last ORDER BY position, rank""",
-        {"run": run_id, "first": rows[0][0], "last": rows[-1][0]},
+            WHERE {_OF_RUN} AND position BETWEEN $first AND $last
+                AND ($some IS NULL OR position IN (SELECT unnest($some::INTEGER[]))) ORDER BY position, rank""",
+        {"run": run_id, "first": rows[0][0], "last": rows[-1][0], "some": case_ids and [row[0] for row in rows]},
     ).fetchall():
         candidates[position].append(Candidate(name, score, dict(zip(signals, contributions, strict=True)), brought_by))
     return [
         CaseResult(_case_row(row), _EVIDENCE.validate_json(evidence), tuple(candidates[position]))
         for position, evidence, *row in rows
     ]
+
+
+def candidates_by_rank(db: Connection, run_id: str) -> list[tuple[int, str, int]]:
+    """How often each tool stood at each rank."""
+    return db.execute(
+        f"SELECT rank, name, count(*) FROM candidates WHERE {_OF_RUN} GROUP BY ALL", {"run": run_id}
+    ).fetchall()
 
 
 def flipping_cases(db: Connection, run_ids: Sequence[str], limit: int) -> list[CaseHistory]:

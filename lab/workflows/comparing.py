@@ -11,6 +11,7 @@ from lab.evaluation.significance import corrected
 from lab.model.run import Run
 from lab.store import inputs, results, runs
 from lab.store.database import Connection, Store
+from lab.workflows.cautioning import cautions_about
 
 
 def compare(store: Store, wanted: Sequence[str], *, allow_catalog_change: bool = False) -> Comparison:
@@ -20,19 +21,23 @@ def compare(store: Store, wanted: Sequence[str], *, allow_catalog_change: bool =
     with store.reading() as db:
         baseline, *others = found = [runs.find_run(db, name) for name in wanted]
         before = results.case_rows(db, baseline.run_id)
+        rows = [results.case_rows(db, run.run_id) for run in others]
         pairs = tuple(
             compare_pair(
                 baseline,
                 run,
-                (before, results.case_rows(db, run.run_id)),
+                (before, after),
                 changed_tools(db, baseline, run),
                 allow_catalog_change=allow_catalog_change,
             )
-            for run in others
+            for run, after in zip(others, rows, strict=True)
         )
         profiles = [inputs.load_profile(db, run.profile) for run in found]
     tests = corrected([pair.significance for pair in pairs])
-    pairs = tuple(replace(pair, significance=own) for pair, own in zip(pairs, tests, strict=True))
+    pairs = tuple(
+        replace(pair, significance=own, cautions=cautions_about(store, pair.run, after, baseline, pair.cases))
+        for pair, own, after in zip(pairs, tests, rows, strict=True)
+    )
     return Comparison(baseline, pairs, differing_settings(found, profiles))
 
 

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import count
 from typing import Any
 
+from lab.catalog.entries import with_overrides
 from lab.catalog.naming import ToolNames
-from lab.catalog.profiles import parse_profile, with_overrides
+from lab.catalog.profiles import parse_profile
 from lab.catalog.tokens import tokens_after_edit
 from lab.errors import LabError
 from lab.evaluation.case_format import write_case
@@ -20,6 +20,7 @@ from lab.model.suite import Suite
 from lab.model.tool import Catalog
 from lab.store.database import Store
 from lab.workflows.library import read_shelf, save
+from lab.workflows.versions import save_version
 
 EDITABLE_KEYS = (
     "id",
@@ -93,10 +94,8 @@ def written_as(profile: Profile, catalog: Catalog, tool: str) -> str:
 
 def save_overrides(store: Store, profile: Profile, catalog: Catalog, tool: str, values: dict[str, Any]) -> InputVersion:
     """Without a profile, this starts one that is named after the catalog."""
-    taken = read_shelf(store).names(InputKind.PROFILE)
-    free = (name for n in count(1) if (name := f"{catalog.name} {n}".removesuffix(" 1")) not in taken)
-    named = replace(profile, name=profile.name or next(free))
-    return save(store, with_overrides(named, written_as(profile, catalog, tool), values))
+    named = replace(profile, name=profile.name or read_shelf(store).new_profile_name(catalog.name))
+    return save_version(store, with_overrides(named, written_as(profile, catalog, tool), values))
 
 
 def save_profile_text(store: Store, opened: Profile, name: str, text: str) -> InputVersion:
@@ -106,7 +105,7 @@ def save_profile_text(store: Store, opened: Profile, name: str, text: str) -> In
         raise LabError("The profile has no name.", "Give it one.")
     if name != opened.name and name in read_shelf(store).names(InputKind.PROFILE):
         raise LabError(f"There is already a profile called {name!r}.", "Choose it to edit it, or use another name.")
-    return save(store, parse_profile(name, text))
+    return save_version(store, parse_profile(name, text))
 
 
 def save_gates_text(store: Store, suite: str, text: str) -> InputVersion:

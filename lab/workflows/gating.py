@@ -15,6 +15,7 @@ from lab.model.run import InputKind, Run
 from lab.model.signoff import SignOff
 from lab.store import inputs, results, runs, signoffs
 from lab.store.database import Connection, Store
+from lab.workflows.cautioning import cautions_about
 from lab.workflows.comparing import changed_tools
 
 _NO_BASELINE = (
@@ -46,16 +47,17 @@ def assess(store: Store, request: GateRequest, today: date | None = None) -> Ass
         compared = compare_pair(
             baseline, run, (before[0], rows), before[1], allow_catalog_change=request.allow_catalog_change
         )
-        if compared.differences:
-            is_needed = gates.need_baseline or bool(request.baseline)
-            warnings.append(_refuse_or_explain(baseline, compared, is_needed=is_needed))
-            baseline = compared = None
-        else:
-            warnings += cautions.escaped_cases(gates, compared.cases)
+    found = cautions_about(store, run, rows, baseline, compared.cases if compared else ())
+    if baseline and compared and compared.differences:
+        is_needed = gates.need_baseline or bool(request.baseline)
+        warnings.append(_refuse_or_explain(baseline, compared, is_needed=is_needed))
+        baseline = compared = None
+    elif compared:
+        warnings += cautions.escaped_cases(gates, compared.cases)
     elif gates.need_baseline:
         warnings.append(_NO_BASELINE)
     checked, waivers = check_gates(gates, rows, compared.cases if compared else None, today or datetime.now(UTC).date())
-    return Assessment(run, baseline, compared, gates, checked, waivers, tuple(warnings))
+    return Assessment(run, baseline, compared, gates, checked, waivers, (*warnings, *map(str, found)), found)
 
 
 def default_baseline(store: Store, run: Run) -> Run | None:

@@ -119,7 +119,7 @@ def flipping_cases(store: Store, suite_runs: list[Run], run: Run) -> tuple[list[
 
 
 def _case_results(db: Connection, run: Run, case_id: str | None) -> list[CaseResult]:
-    if found := results.case_results(db, run.run_id, case_id):
+    if found := results.case_results(db, run.run_id, None if case_id is None else [case_id]):
         return found
     near = did_you_mean(case_id or "", (row.id for row in results.case_rows(db, run.run_id)))
     raise LabError(f"The run {run.title} has no case {case_id!r}.", f"{near}Choose one of its cases.")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import chain, count
 
 from lab.catalog.profiles import read_profile
 from lab.catalog.reader import read_catalog
@@ -20,6 +21,9 @@ from lab.retrieval.retriever import Retriever
 from lab.store import inputs, runs
 from lab.store.database import Store
 from lab.text import counted
+from lab.workflows.profile_file import ProfileFile
+from lab.workflows.recent import Recent
+from lab.workflows.versions import save_version
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +48,12 @@ class Shelf:
 
     def latest(self, kind: InputKind, name: str | None) -> InputVersion | None:
         return self.versions[kind][name][0] if name in self.versions[kind] else None
+
+    def new_profile_name(self, catalog: str) -> str:
+        """That of the dashboard's profile file if it is still to be made, and else the catalog's."""
+        file = ProfileFile.of_dashboard()
+        names = chain([file.name] if file else [], [catalog], (f"{catalog} {n}" for n in count(2)))
+        return next(name for name in names if name not in self.versions[InputKind.PROFILE])
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,19 +93,16 @@ def load_profile(store: Store, version: InputVersion | None) -> Profile:
         return inputs.load_profile(db, version)
 
 
+_retrievers = Recent[Retriever](4)
+
+
 def load_retriever(
     store: Store, catalog: InputVersion, profile: InputVersion | None, engine: str, on_step: StepProgress = unheard
 ) -> Retriever:
-    kept = _kept_retriever(store, catalog, profile, engine)
-    if not kept:
-        kept[:] = [Retriever(load_catalog(store, catalog), load_profile(store, profile), engine, on_step=on_step)]
-    return kept[0]
-
-
-@lru_cache(maxsize=4)
-def _kept_retriever(*_inputs: object) -> list[Retriever]:
-    """A place for one, since who hears of its progress must be no part of the key."""
-    return []
+    return _retrievers.get(
+        (store, catalog, profile, engine),
+        lambda: Retriever(load_catalog(store, catalog), load_profile(store, profile), engine, on_step=on_step),
+    )
 
 
 def load_gates(store: Store, version: InputVersion) -> Gates:
@@ -110,7 +117,8 @@ def save(store: Store, value: Suite | Catalog | Profile | Gates) -> InputVersion
 
 
 def save_as(store: Store, value: Suite | Catalog | Profile, name: str) -> InputVersion:
-    return save(store, replace(value, name=as_name(name)))
+    named = replace(value, name=as_name(name))
+    return save_version(store, named, "Uploaded") if isinstance(named, Profile) else save(store, named)
 
 
 @lru_cache(maxsize=3)

@@ -3,9 +3,9 @@ import sys
 
 import pytest
 
+from lab.catalog.entries import with_overrides
 from lab.catalog.graph import DataFlow
 from lab.catalog.metadata import describe_tools
-from lab.catalog.profiles import with_overrides
 from lab.errors import LabError
 from tests.builders import INTEGER, STRING, array_of, catalog_of, object_of, openapi, operation, profile_of, shop_spec
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lab.catalog.profiles import read_profile, with_overrides
+from lab.catalog.profiles import read_profile
 from lab.errors import LabError
 from lab.model.profile import Edge, Limits, Profile, ToolOverride
 from lab.model.signals import SEED
@@ -93,50 +93,6 @@ def test_an_endless_number_is_refused():
 
 def test_a_key_pasted_into_a_comment_is_not_kept():
     assert profile_of("# ghp_" + "a1" * 15).text == "# [masked]"
-
-
-def test_changing_an_override_changes_nothing_else_in_the_text():
-    changed = with_overrides(profile_of(FULL), "getInvoice", {"result_shape": Shape.LIST})
-    assert changed.text == FULL.replace('"single"', '"list"')
-
-
-def test_a_new_key_goes_under_its_header_and_not_under_the_next_tables_comment():
-    changed = with_overrides(profile_of(FULL), "getInvoice", {"path_module": "billing"})
-    assert changed.text == FULL.replace("[tools.getInvoice]\n", '[tools.getInvoice]\npath_module = "billing"\n')
-
-
-def test_removing_the_last_override_removes_the_table_but_not_the_next_ones_comment():
-    changed = with_overrides(profile_of(FULL), "getInvoice", {"result_shape": None})
-    assert changed.text == FULL.replace('[tools.getInvoice]\nresult_shape = "single"  # the spec is wrong\n', "")
-
-
-LAYOUTS = {
-    "empty": "",
-    "no final newline": "[weights]\nseed = 1.0",
-    "tables": '[tools.a]\npath_module = "m"\n[tools.b]\npath_module = "m"\n',
-    "scattered tables": '[tools.b]\npath_module = "m"\n[weights]\nseed = 1.0\n[tools."a"]\npath_module = "m"',
-    "inline": 'tools = {a = {path_module = "m"}, b = {path_module = "m"}}\n',
-    "inline entries": '[tools]\na = {path_module = "m"}\nb = {path_module = "m"}\n',
-    "dotted": 'tools.a.path_module = "m"\ntools.b.path_module = "m"\n',
-    "dotted entries": '[tools]\na.path_module = "m"\nb.path_module = "m"\n',
-}
-
-
-@pytest.mark.parametrize("text", LAYOUTS.values(), ids=LAYOUTS)
-@pytest.mark.parametrize("tool", ["a", "wiki.search", "GET /orders/{id}"])
-def test_overrides_are_set_and_removed_in_any_layout(text, tool):
-    profile = profile_of(f"# Ours\n{text}")
-    others = {name: override for name, override in profile.tools.items() if name != tool}
-    changed = with_overrides(profile, tool, {"path_module": "", "result_shape": "list", "aliases": ["x"]})
-    assert changed.tools == others | {tool: ToolOverride(result_shape=Shape.LIST, aliases=("x",))}
-    removed = with_overrides(changed, tool, {"result_shape": None, "aliases": []})
-    assert (removed.tools, removed.weights) == (others, profile.weights)
-    assert removed.text.startswith("# Ours\n")
-
-
-def test_an_override_that_is_not_allowed_is_refused():
-    with pytest.raises(LabError, match="cannot be 'heap'"):
-        with_overrides(profile_of(FULL), "getInvoice", {"result_shape": "heap"})
 
 
 KEYS = st.sampled_from("tools edges weights limits action_aliases seed aliases producer result_shape a".split())

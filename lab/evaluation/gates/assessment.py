@@ -7,6 +7,7 @@ from datetime import date
 from lab.errors import LabError, did_you_mean
 from lab.evaluation.comparison import CasePair, RunComparison
 from lab.evaluation.gates.readings import Reading, read_gate
+from lab.model.caution import Caution
 from lab.model.gates import Gate, GateKind, Gates, GateStatus, Waiver, WaiverState, WaiverUse
 from lab.model.outcome import CaseRow
 from lab.model.run import Run
@@ -40,6 +41,7 @@ class Assessment:
     results: tuple[GateResult, ...]
     waivers: tuple[WaiverUse, ...]
     warnings: tuple[str, ...] = ()
+    cautions: tuple[Caution, ...] = ()  # each is among the warnings too
 
     @property
     def passed(self) -> bool:

@@ -1,12 +1,14 @@
 """Adds `semantic` to the lexical signals: how near the query is to a tool, as a whole and word by word."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from lab.catalog.graph import DataFlow
 from lab.model.profile import Profile
 from lab.model.ranking import Candidate, QueryReading, TextMatch
 from lab.model.signals import SEMANTIC
@@ -67,15 +69,32 @@ class HybridEngine:
     ) -> None:
         self._embedder = Embedder(embedding_model, on_step)  # first, since it is what may be missing
         self.embedding_model = self._embedder.identity
+        self._prepared: dict[str, Vectors] = {}
+        self._lexical = LexicalEngine(tools, profile, further_signals=[SEMANTIC.key])
+        self._embed_catalog(tools, on_step)
+
+    @property
+    def weights(self) -> dict[str, float]:
+        return self._lexical.weights
+
+    @property
+    def graph(self) -> DataFlow:
+        return self._lexical.graph
+
+    def retuned(self, tools: Sequence[DescribedTool], profile: Profile) -> "HybridEngine":
+        other = copy(self)
+        other._lexical = self._lexical.retuned(tools, profile)
+        if other._lexical.index is not self._lexical.index:
+            other._embed_catalog(tools, unheard)
+        return other
+
+    def _embed_catalog(self, tools: Sequence[DescribedTool], on_step: StepProgress) -> None:
         texts = [text for tool in tools for text in tool_texts(tool)]
         vectors = self._embedder.embed(texts, partial(on_step, "Embedding the catalog"))
         sums = vectors.reshape(len(tools), -1, vectors.shape[1]).sum(axis=1)
         self._vectors = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), np.finfo(np.float32).tiny)
-        self._lexical = LexicalEngine(tools, profile, further_signals=[SEMANTIC.key])
-        self.weights, self.graph = self._lexical.weights, self._lexical.graph
         embed_words = partial(self._embedder.embed, on_progress=partial(on_step, "Embedding the catalog's words"))
         self._near_words = NearWords(self._lexical.index, embed_words)
-        self._prepared: dict[str, Vectors] = {}
 
     def prepare(self, queries: Sequence[str], on_step: StepProgress = unheard) -> None:
         texts = list(

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from lab.model.profile import Profile
+from lab.model.tool import Action
 from lab.text import split_words, stem
 
 Meaning = TypeVar("Meaning", bound=str)
@@ -42,3 +44,16 @@ class AliasTable(Generic[Meaning]):
                 if stems[start:end] == wanted and (not found or found[-1].end <= start):
                     found.append(AliasMatch(phrase, meaning, start, end))
         return found
+
+
+@dataclass(frozen=True, slots=True)
+class Aliases:
+    resources: AliasTable[str]
+    actions: AliasTable[Action]
+    modules: AliasTable[str]
+
+    @classmethod
+    def of(cls, profile: Profile) -> "Aliases":
+        return cls(
+            AliasTable(profile.resource_aliases), AliasTable(profile.action_aliases), AliasTable(profile.module_aliases)
+        )

@@ -1,6 +1,7 @@
 """Weighs the signals and adds them up. A score is that sum and nothing else."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,14 +9,17 @@ import numpy as np
 from lab.catalog.graph import DataFlow
 from lab.model.profile import Profile
 from lab.model.ranking import Candidate, QueryReading, TextMatch
-from lab.model.signals import ACTION_MATCH, GRAPH_EXPANSION, SEED
+from lab.model.signals import ACTION_MATCH, GRAPH_EXPANSION, LEARNING, SEED
 from lab.model.tool import DescribedTool
+from lab.retrieval.lessons import Lessons
+from lab.retrieval.lexical.aliases import Aliases
 from lab.retrieval.lexical.expansion import Expander, Lift
 from lab.retrieval.lexical.index import Index
 from lab.retrieval.lexical.matches import text_matches
+from lab.retrieval.lexical.neighbours import Neighbours
 from lab.retrieval.lexical.postings import Scores
 from lab.retrieval.lexical.query import Query, QueryReader
-from lab.retrieval.lexical.signals import SCORERS, unasked_lead
+from lab.retrieval.lexical.signals import SCORERS, learning, unasked_lead
 
 # Contributions are counted in whole grains, so they add up to the same score in any order.
 _GRAIN = 2.0**-24
@@ -53,10 +57,15 @@ class LexicalRanking:
 
     def matched(self, name: str) -> dict[str, tuple[str, ...]]:
         position = self.index.positions[name]
-        return {
-            signal: tuple(dict.fromkeys(scorer.words(self.index, self.query, position))) if grains else ()
-            for (signal, scorer), grains in zip(SCORERS.items(), self.grains[:, position].tolist(), strict=False)
-        } | {GRAPH_EXPANSION.key: (self.lifts[position].reason,) if position in self.lifts else ()}
+        learned = {LEARNING.key: self.query.learned[name][1]} if name in self.query.learned else {}
+        return (
+            learned
+            | {
+                signal: tuple(dict.fromkeys(scorer.words(self.index, self.query, position))) if grains else ()
+                for (signal, scorer), grains in zip(SCORERS.items(), self.grains[:, position].tolist(), strict=False)
+            }
+            | {GRAPH_EXPANSION.key: (self.lifts[position].reason,) if position in self.lifts else ()}
+        )
 
     def text_matches(self, name: str) -> tuple[TextMatch, ...]:
         position = self.index.positions[name]
@@ -77,24 +86,48 @@ class LexicalRanking:
 class LexicalEngine:
     def __init__(self, tools: Sequence[DescribedTool], profile: Profile, further_signals: Sequence[str] = ()) -> None:
         """Another engine may add direct signals of its own, and then gives their scores to `score`."""
-        signals = (*SCORERS, *further_signals, GRAPH_EXPANSION.key)
-        self.weights = {signal: profile.weight(signal) for signal in signals}
-        shares = {key: scorer.topic_share for key, scorer in SCORERS.items()} | dict.fromkeys(further_signals, 1.0)
+        self._further_signals = further_signals
+        self.index = Index(tools)
+        self.graph = DataFlow(tools, profile)
+        self._neighbours = Neighbours(self.index, self.graph)
+        self._reader = QueryReader(self.index)
+        self._tune(profile)
+
+    def retuned(self, tools: Sequence[DescribedTool], profile: Profile) -> "LexicalEngine":
+        other = copy(self)
+        if tools != self.index.tools:
+            other.index = Index(tools)
+            other._reader = QueryReader(other.index)
+        other.graph = self.graph.retuned(tools, profile)
+        if other.graph.network is not self.graph.network:
+            other._neighbours = Neighbours(other.index, other.graph)
+        other._tune(profile)
+        return other
+
+    def _tune(self, profile: Profile) -> None:
+        shares = {key: scorer.topic_share for key, scorer in SCORERS.items()}
+        shares |= dict.fromkeys(self._further_signals, 1.0)
+        # A lesson shows no topic, or it would earn more than its cap through the action and the shape.
+        shares |= {LEARNING.key: 0.0} if profile.learned else {}
+        self.weights = {signal: profile.weight(signal) for signal in (*shares, GRAPH_EXPANSION.key)}
         self._topic_shares = (
             np.array([share * (self.weights[key] > 0) for key, share in shares.items()]) / _FULLY_ON_TOPIC
         )
         self._grains_per_point = np.array(list(self.weights.values()))[:-1, np.newaxis] / _GRAIN
-        self.index = Index(tools)
-        self.graph = DataFlow(tools, profile)
-        self._expander = Expander(self.index, self.graph, self.weights[GRAPH_EXPANSION.key])
-        self.read = QueryReader(self.index, profile).read
+        self._expander = Expander(self.index, self.graph, self._neighbours, self.weights[GRAPH_EXPANSION.key])
+        self._aliases = Aliases.of(profile)
+        self._lessons = Lessons(profile.learned, self.index.tools)
+
+    def read(self, query: str) -> Query:
+        return self._reader.read(query, self._aliases, self._lessons)
 
     def rank(self, query: str) -> LexicalRanking:
         return self.score(self.read(query))
 
     def score(self, query: Query, *further: Scores) -> LexicalRanking:
         index = self.index
-        rows = np.array([*(scorer.score(index, query) for scorer in SCORERS.values()), *further])
+        learned = [learning(index, query)] if LEARNING.key in self.weights else []
+        rows = np.array([*(scorer.score(index, query) for scorer in SCORERS.values()), *further, *learned])
         on_topic = np.minimum(np.einsum("s,st->t", self._topic_shares, rows), 1.0)
         for row in _NEED_A_TOPIC:
             rows[row] *= on_topic

@@ -35,11 +35,11 @@ class _Pull(NamedTuple):
 
 
 class Expander:
-    def __init__(self, index: Index, graph: DataFlow, weight: float) -> None:
+    def __init__(self, index: Index, graph: DataFlow, neighbours: Neighbours, weight: float) -> None:
         self._index = index
         self._graph = graph
         self._weight = weight
-        self._neighbours = Neighbours(index, graph)
+        self._neighbours = neighbours
 
     def lifts(self, query: Query, totals: Scores, leaders: list[int]) -> dict[int, Lift]:
         """By position. Only the strongest pull on a tool counts, so a hub gains nothing from its many edges."""

@@ -6,10 +6,10 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from lab.model.profile import Profile
 from lab.model.ranking import QueryReading
 from lab.model.tool import Action, Shape
-from lab.retrieval.lexical.aliases import AliasMatch, AliasTable
+from lab.retrieval.lessons import Lessons
+from lab.retrieval.lexical.aliases import Aliases, AliasMatch
 from lab.retrieval.lexical.english import PLAIN_VERBS, SMALL_TALK, SMALL_TALK_WORDS, SYNONYMS
 from lab.retrieval.lexical.entities import file_name, query_entities
 from lab.retrieval.lexical.index import Index, Table, pair_keys, small_key
@@ -44,6 +44,7 @@ class Query:
     glosses: list[str]  # the catalog's words for the query's acronyms and resource aliases
     entities: dict[str, str]
     named_tools: list[int]
+    learned: dict[str, tuple[float, tuple[str, ...]]]  # see `Lessons.boosts`
     action: Cue[Action]
     shape: Cue[Shape]
     may_delete: bool
@@ -57,21 +58,19 @@ class Query:
 
 
 class QueryReader:
-    def __init__(self, index: Index, profile: Profile) -> None:
+    def __init__(self, index: Index) -> None:
         self._index = index
         self._interpreter = Interpreter(index)
         self._relatives = Relatives(index)
         self._small_talk = SMALL_TALK - index.resource_heads  # "providers" may be what a catalog is about
         self._mentions = Mentions(index)
         self._alone = lru_cache(maxsize=20_000)(self._relatives.alone)
-        self._resources = AliasTable(profile.resource_aliases)
-        self._actions = AliasTable(profile.action_aliases)
-        self._modules = AliasTable(profile.module_aliases)
 
-    def read(self, query: str) -> Query:
+    def read(self, query: str, tables: Aliases, lessons: Lessons) -> Query:
         written, are_values = split_values(request_first(query))
         stems = tuple(map(stem, written))
-        resources, modules, actions = self._resources.find(stems), self._modules.find(stems), self._actions.find(stems)
+        resources, modules = tables.resources.find(stems), tables.modules.find(stems)
+        actions = tables.actions.find(stems)
         aliases: list[AliasMatch[str] | AliasMatch[Action]] = [*resources, *actions, *modules]
         aliased = {word for alias in aliases for word in written[alias.start : alias.end]}
         wording = self._interpreter.interpret(query, written, are_values, aliased)
@@ -98,6 +97,7 @@ class QueryReader:
             glosses=[*wording.spelled_out, *(alias.meaning for alias in resources)],
             entities=entities,
             named_tools=self._mentions.find(query),
+            learned=lessons.boosts(query),
             action=Cue(action.wanted, wording.written.get(action.words, action.words)),
             shape=Cue(shape.wanted, wording.written.get(shape.words, shape.words)),
             may_delete=asks_to_delete([w for w in wording.request if w not in verbs] if actions else wording.request)

@@ -60,6 +60,14 @@ def contract_match(_index: Index, query: Query) -> Scores:
     return scores
 
 
+def learning(index: Index, query: Query) -> Scores:
+    """The worths of a lesson's words that the query has, up to 1."""
+    scores = np.zeros(len(index.tools))
+    for name, (share, _) in query.learned.items():
+        scores[index.positions[name]] = share
+    return scores
+
+
 def action_match(index: Index, query: Query) -> Scores:
     """1 for the action asked for, less for a near one, -0.5 for an opposed one, -1 for a deletion unasked for."""
     return _action_fit(query.action.wanted, query.may_delete).take(index.actions)

@@ -1,0 +1,152 @@
+"""The commands that tune a profile."""
+
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from lab.cli import options
+from lab.cli.options import example
+from lab.errors import LabError
+from lab.retrieval.engine import DEFAULT_ENGINE
+
+app = typer.Typer()
+
+_Profile = Annotated[str, Argument(metavar="PROFILE", help="A profile's file, or its name in the store.")]
+
+
+@app.command(
+    epilog=example(
+        "suggest suite.jsonl --catalog openapi.yaml",
+        "suggest suite.jsonl --catalog openapi.yaml --profile profile.toml --apply 1a2b3c4d",
+    )
+)
+def suggest(
+    suite: options.Suite,
+    catalogs: options.Catalogs,
+    profile: options.Profile = None,
+    engine: options.Engine = DEFAULT_ENGINE,
+    embedding_model: options.EmbeddingModel = None,
+    top_k: options.SuiteTopK = None,
+    allow_unknown_targets: options.AllowUnknownTargets = False,
+    split: Annotated[bool, Option(help="Hold a third of the cases out, and give the gain on both parts.")] = True,
+    case: Annotated[list[str] | None, Option(metavar="ID", help="Only fixes for this case. Repeat for more.")] = None,
+    apply: Annotated[
+        list[str] | None,
+        Option(metavar="ID", help="Write this suggestion into --profile, and store a version and a run. Repeatable."),
+    ] = None,
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    """Propose the smallest fixes for a suite's misses."""
+    from lab.cli import output, tuning_documents, tuning_tables
+    from lab.store.database import Store
+    from lab.workflows import file_tuning
+
+    files = file_tuning.Files(suite, catalogs, profile, engine, embedding_model, top_k, allow_unknown_targets)
+    with output.progress_of_steps() as on_step:
+        found = file_tuning.suggest(Store(store), files, on_step, split=split, cases=case or (), apply=apply or ())
+    output.warn(found.warnings)
+    output.show(found, tuning_documents.suggested if as_json else tuning_tables.suggested)
+
+
+@app.command(epilog=example("traces attempts.jsonl --catalog openapi.yaml", "traces --forget --catalog openapi.yaml"))
+def traces(
+    catalogs: options.Catalogs,
+    files: Annotated[list[str] | None, Argument(metavar="FILE...", help="Attempts as JSON Lines.")] = None,
+    forget: Annotated[bool, Option("--forget", help="Delete the catalog's traces instead.")] = False,
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    """Scrub and store an agent's attempts, to learn from."""
+    from lab.cli import output, tuning_documents, tuning_tables
+    from lab.files.source import SourceFile
+    from lab.store.database import Store
+    from lab.workflows import learning
+    from lab.workflows.opening import open_catalog
+
+    if forget == bool(files):
+        raise LabError("This either imports files or forgets.", "Name at least one FILE, or give only --forget.")
+    catalog = open_catalog(catalogs)
+    if forget:
+        count = learning.forget_traces(Store(store), catalog.name)
+        output.show(count, tuning_documents.forgotten if as_json else tuning_tables.forgotten)
+        return
+    imported = learning.import_traces(Store(store), list(map(SourceFile.open, files or ())), catalog)
+    output.warn(imported.warnings)
+    output.show(imported, tuning_documents.imported if as_json else tuning_tables.sentence)
+
+
+@app.command(
+    epilog=example(
+        "learn suite.jsonl --catalog openapi.yaml",
+        "learn suite.jsonl --catalog openapi.yaml --profile profile.toml --promote ready --by NAME",
+    )
+)
+def learn(
+    suite: options.Suite,
+    catalogs: options.Catalogs,
+    profile: options.Profile = None,
+    engine: options.Engine = DEFAULT_ENGINE,
+    embedding_model: options.EmbeddingModel = None,
+    top_k: options.SuiteTopK = None,
+    allow_unknown_targets: options.AllowUnknownTargets = False,
+    promote: Annotated[
+        list[str] | None,
+        Option(metavar="ID", help="Write this suggestion, or all that are 'ready', into --profile. Repeatable."),
+    ] = None,
+    by: Annotated[str, Option(metavar="NAME", help="The reviewer who promotes.")] = "",
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    """Try what the traces suggest on a suite, and promote it."""
+    from lab.cli import output, tuning_documents, tuning_tables
+    from lab.store.database import Store
+    from lab.workflows import file_tuning
+
+    files = file_tuning.Files(suite, catalogs, profile, engine, embedding_model, top_k, allow_unknown_targets)
+    with output.progress_of_steps() as on_step:
+        found = file_tuning.learn_from_traces(Store(store), files, on_step, promote=promote or (), by=by)
+    output.warn(found.warnings)
+    output.show(found, tuning_documents.learned if as_json else tuning_tables.learned)
+
+
+@app.command(epilog=example("versions profile.toml", "versions profile.toml --show 2"))
+def versions(
+    profile: _Profile,
+    show: Annotated[int | None, Option(metavar="N", help="Print this version's TOML instead.")] = None,
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    """List a profile's versions, the newest first."""
+    from lab.cli import output, tuning_documents, tuning_tables
+    from lab.store.database import Store
+    from lab.workflows.file_tuning import named_profile
+    from lab.workflows.versions import profile_at, versions_of
+
+    name, _ = named_profile(profile)
+    if show is None:
+        output.show(versions_of(Store(store), name), tuning_documents.versions if as_json else tuning_tables.versions)
+    elif as_json:
+        output.show(profile_at(Store(store), name, show), tuning_documents.profile)
+    else:
+        typer.echo(profile_at(Store(store), name, show).text.encode(), nl=False)
+
+
+@app.command(epilog=example("rollback profile.toml 2"))
+def rollback(
+    profile: _Profile,
+    version: Annotated[int, Argument(metavar="VERSION", help="Its number, or 0 for an empty profile.")],
+    by: Annotated[str, Option(metavar="NAME", help="Who goes back.")] = "",
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    """Make an earlier version of a profile its latest, in its file too."""
+    from lab.cli import output, tuning_documents, tuning_tables
+    from lab.store.database import Store
+    from lab.workflows.file_tuning import named_profile
+    from lab.workflows.versions import roll_back
+
+    name, file = named_profile(profile)
+    saved = roll_back(Store(store), name, version, by, file=file)
+    output.show(saved, tuning_documents.version if as_json else tuning_tables.rolled_back)

@@ -1,0 +1,1 @@
+"""Reads traces, and finds what their successes have in common."""

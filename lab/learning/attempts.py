@@ -1,0 +1,35 @@
+"""Traces as learning sees them: by the catalog's tool names, and by their wording."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from lab.catalog.naming import ToolNames
+from lab.model.trace import Trace
+from lab.retrieval.lexical.english import SMALL_TALK
+from lab.scrubbing import without_stand_ins
+from lab.text import STOP_WORDS, split_words, stem
+
+Wording = frozenset[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    trace: Trace
+    tools: tuple[str, ...]
+    wording: Wording
+
+
+def words_of(query: str) -> dict[str, str]:
+    """By term. Without numbers and small talk, so "order 7" and "hey, order 8" are one wording."""
+    words = (word for word in split_words(without_stand_ins(query)) if word.isalpha() and word not in STOP_WORDS)
+    return {stem(word): word for word in words if stem(word) not in SMALL_TALK}
+
+
+def attempts_of(traces: Iterable[Trace], names: ToolNames) -> list[Attempt]:
+    """Without those that used a tool which the catalog lacks."""
+    attempts = []
+    for trace in traces:
+        tools = tuple(name for written in trace.tools if (name := names.find(written)))
+        if len(tools) == len(trace.tools):
+            attempts.append(Attempt(trace, tools, frozenset(words_of(trace.query))))
+    return attempts

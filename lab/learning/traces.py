@@ -1,0 +1,92 @@
+"""Reads traces. Only the four things that learning needs are kept, and those are scrubbed."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, StringConstraints, ValidationError
+
+from lab.errors import LabError
+from lab.files.documents import read_documents
+from lab.files.source import SourceFile
+from lab.files.tables import normal_key
+from lab.files.validation import explain_invalid
+from lab.masking import mask_credentials
+from lab.model.trace import Trace
+from lab.scrubbing import scrub
+
+_SHAPE = 'Write each attempt as {"query": "...", "tool": "...", "success": true, "time": "2026-01-31T09:30:00Z"}.'
+_OTHER_SPELLINGS = {"timestamp": "time"}
+_ABOUT_A_USER = re.compile(
+    r"(?:\w+_)?(?:user|username|customer|account|session|email|phone|ip)(?:_(?:id|name|number|address))?"
+    r"|(?:first|last|full|display)_name"
+)
+_DEEPEST = 4
+
+
+def _step_name(step: Any) -> Any:
+    return step.get("tool", step.get("name")) if isinstance(step, dict) else step
+
+
+def _steps(plan: Any) -> Any:
+    """Also as `toollab plan --json` prints it."""
+    return plan.get("steps", plan) if isinstance(plan, dict) else plan
+
+
+_Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+class _WrittenTrace(BaseModel):
+    query: _Text
+    tool: _Text | None = None
+    plan: Annotated[tuple[Annotated[_Text, BeforeValidator(_step_name)], ...], BeforeValidator(_steps)] = ()
+    success: bool
+    time: datetime | None = None
+
+
+def read_traces(file: SourceFile) -> list[Trace]:
+    """All of the file, or an error that names the line."""
+    documents = read_documents(file)
+    if len(documents) == 1 and isinstance(listed := documents[0].value, list):
+        return [_trace(value, f"{file.name}, attempt {number}") for number, value in enumerate(listed, start=1)]
+    return [_trace(document.value, file.at_line(document.line)) for document in documents]
+
+
+def _trace(value: Any, where: str) -> Trace:
+    if not isinstance(value, dict):
+        raise LabError("This is not an attempt.", _SHAPE, where=where)
+    values = {
+        _OTHER_SPELLINGS.get(normal_key(key), normal_key(key)): given.strip() if isinstance(given, str) else given
+        for key, given in value.items()
+        if given is not None and given != ""
+    }
+    try:
+        written = _WrittenTrace.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        problem, remedy = explain_invalid(first, ())
+        raise LabError(scrub(problem), _SHAPE if first["loc"] == ("time",) else remedy, where=where) from None
+    calls = [name for name in written.plan if name != written.tool] + [written.tool] if written.tool else written.plan
+    if not calls:
+        raise LabError("The attempt names no 'tool' and no 'plan'.", _SHAPE, where=where)
+    tools = tuple(dict.fromkeys(map(mask_credentials, [*(name for name in calls if name != calls[-1]), calls[-1]])))
+    return Trace(scrub(written.query, _identifiers(value)), tools, written.success, _in_utc(written.time, where))
+
+
+def _in_utc(time: datetime | None, where: str) -> datetime | None:
+    try:
+        return time and (time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC))
+    except OverflowError:
+        raise LabError("The time is out of range.", _SHAPE, where=where) from None
+
+
+def _identifiers(value: Any, *, is_users: bool = False, depth: int = 0) -> Iterator[str]:
+    """What the line's other keys say about its user, so that it can be found in the query too."""
+    if isinstance(value, dict) and depth < _DEEPEST:
+        for key, inner in value.items():
+            is_theirs = is_users or bool(_ABOUT_A_USER.fullmatch(normal_key(key)))
+            yield from _identifiers(inner, is_users=is_theirs, depth=depth + 1)
+    elif is_users and isinstance(value, str | int) and not isinstance(value, bool):
+        yield str(value).strip()
+        yield from (word for word in str(value).split() if word.istitle())

@@ -1,0 +1,19 @@
+-- Why a version of a profile was saved, and by whom where that is known.
+CREATE TABLE profile_notes (
+    name VARCHAR NOT NULL,
+    version INTEGER NOT NULL,
+    note VARCHAR NOT NULL,
+    author VARCHAR NOT NULL,
+    PRIMARY KEY (name, version)
+);
+
+-- Scrubbed attempts from production. `id` is a hash of the four values after it, so an attempt is stored once.
+CREATE TABLE traces (
+    catalog_name VARCHAR NOT NULL,
+    id VARCHAR NOT NULL,
+    query VARCHAR NOT NULL,
+    tools VARCHAR[] NOT NULL,
+    success BOOLEAN NOT NULL,
+    attempted_at TIMESTAMP,
+    serial BIGINT NOT NULL
+);

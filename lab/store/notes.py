@@ -1,0 +1,34 @@
+"""A profile's versions, with the note that each was saved with."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from lab.model.run import InputKind, InputVersion
+from lab.store.database import Connection
+
+
+@dataclass(frozen=True, slots=True)
+class NotedVersion:
+    version: InputVersion
+    saved_at: datetime
+    note: str
+    author: str
+
+
+def add(db: Connection, version: InputVersion, note: str, author: str) -> None:
+    """A version keeps its first note."""
+    db.execute("INSERT OR IGNORE INTO profile_notes VALUES (?, ?, ?, ?)", [version.name, version.version, note, author])
+
+
+def of_profile(db: Connection, name: str) -> list[NotedVersion]:
+    """The newest first."""
+    rows = db.execute(
+        """SELECT version, content_hash, saved_at, coalesce(note, ''), coalesce(author, '')
+           FROM input_versions LEFT JOIN profile_notes USING (name, version)
+           WHERE kind = 'profile' AND name = ? ORDER BY version DESC""",
+        [name],
+    )
+    return [
+        NotedVersion(InputVersion(InputKind.PROFILE, name, number, digest), saved_at.replace(tzinfo=UTC), *noted)
+        for number, digest, saved_at, *noted in rows.fetchall()
+    ]

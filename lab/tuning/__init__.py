@@ -1,0 +1,1 @@
+"""Tries changes to a profile on a suite, and proposes some."""

@@ -1,0 +1,65 @@
+"""What a change wins and loses, on a whole suite and on its two parts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from lab.evaluation.comparison import CasePair, PairedCases
+from lab.model.hashing import text_hash
+
+LEAST_PART = 10
+_ONE_IN = 3
+
+
+def is_held_out(case_id: str) -> bool:
+    """By the id alone, so that a case keeps its part whatever else the suite gains or loses."""
+    return int(text_hash(case_id)[:8], 16) % _ONE_IN == 0
+
+
+def why_no_split(case_ids: Sequence[str]) -> str:
+    """Empty for a suite that is large enough."""
+    held_out = sum(map(is_held_out, case_ids))
+    if min(held_out, len(case_ids) - held_out) >= LEAST_PART:
+        return ""
+    return (
+        f"The suite is too small to split: {held_out:,} of its {len(case_ids):,} cases would be held out, and each "
+        f"part needs {LEAST_PART}. A gain on it may not carry over to other queries."
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class Gain(PairedCases):
+    cases: tuple[CasePair, ...]
+
+    @property
+    def won(self) -> list[str]:
+        return list(dict.fromkeys([*self.fixed, *self.gained_rank_1]))
+
+    @property
+    def lost(self) -> list[str]:
+        return list(dict.fromkeys([*self.broken, *self.lost_rank_1]))
+
+    @property
+    def net(self) -> int:
+        """What is gained less what is lost, in outcomes and at rank 1. A case can count in both."""
+        return len(self.fixed) - len(self.broken) + len(self.gained_rank_1) - len(self.lost_rank_1)
+
+    @property
+    def brief(self) -> str:
+        counts = {
+            "fixed": self.fixed,
+            "broken": self.broken,
+            "to rank 1": self.gained_rank_1,
+            "off rank 1": self.lost_rank_1,
+        }
+        return ", ".join(f"{len(ids):,} {what}" for what, ids in counts.items() if ids) or "no change"
+
+    @property
+    def tuning(self) -> "Gain":
+        return Gain(tuple(pair for pair in self.cases if not is_held_out(pair.after.id)))
+
+    @property
+    def held_out(self) -> "Gain":
+        return Gain(tuple(pair for pair in self.cases if is_held_out(pair.after.id)))
+
+    def parts(self, *, is_split: bool) -> dict[str, "Gain"]:
+        return {"Tuning part": self.tuning, "Held-out part": self.held_out} if is_split else {"Whole suite": self}

@@ -1,0 +1,119 @@
+"""Tries the possible fixes on the suite, and ranks those that help."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+from lab.catalog.entries import ALIAS_TABLES, Entry, entries_of
+from lab.errors import LabError
+from lab.text import counted
+from lab.tuning.cautions import FEW_CASES
+from lab.tuning.fixes import Fixes
+from lab.tuning.gains import Gain, is_held_out, why_no_split
+from lab.tuning.trials import Trial
+from lab.tuning.weak_spots import Confusion, Repair, confusions, repairs
+
+# An alias reruns only the cases that have its word. Any other entry builds the index again and reruns them all.
+_MOST_ALIASES = 600
+_MOST_OTHERS = 36
+_CHOICES_IN_FOCUS = 3  # for each case
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    entry: Entry
+    gain: Gain  # on the whole suite
+    seen: Gain  # on the cases that it was chosen by
+
+
+@dataclass(frozen=True, slots=True)
+class Advice:
+    suggestions: tuple[Suggestion, ...]  # the best first
+    confusions: tuple[Confusion, ...]
+    repairs: tuple[Repair, ...]
+    is_split: bool
+    why_no_split: str
+    tried: int
+    untried: int
+
+    @property
+    def summary(self) -> str:
+        if not self.tried:
+            return "There is no miss that a single entry could fix."
+        kept = f"{len(self.suggestions):,} are" if self.suggestions[1:] else "1 is" if self.suggestions else "none is"
+        rest = f" {self.untried:,} less likely ones were not tried: choose a miss or a cause." * bool(self.untried)
+        return f"Of {counted(self.tried, 'possible change')} tried, {kept} worth making.{rest}"
+
+
+def advise(
+    trial: Trial,
+    *,
+    split: bool = True,
+    focus: Collection[str] | None = None,
+    on_progress: Callable[[int, int], object] | None = None,
+) -> Advice:
+    """With a `focus`, only fixes for those cases. Held-out cases are run only once the choice is made."""
+    if not trial.retriever.engine.weights:
+        raise LabError("This engine matches plain words, so there is nothing to tune.", "Choose lexical or hybrid.")
+    refusal = why_no_split(list(trial.cases)) if split else ""
+    is_split = split and not refusal
+    seen = [case_id for case_id in trial.cases if not (is_split and is_held_out(case_id))]
+    trial.results()
+    proposed = _proposals(trial, seen, focus)
+    queue = _within_budget(proposed)
+    found = []
+    for done, entry in enumerate(queue, start=1):
+        if suggestion := _try(trial, entry, proposed[entry], seen):
+            found.append(suggestion)
+        if on_progress:
+            on_progress(done, len(queue))
+    results = trial.results(seen)
+    spots = confusions(results), repairs(trial.retriever, results)
+    return Advice(_best(found, focus), *spots, is_split, refusal, len(queue), len(proposed) - len(queue))
+
+
+def _proposals(trial: Trial, seen: list[str], focus: Collection[str] | None) -> dict[Entry, list[str]]:
+    """Each with the misses that it is meant for. The nearest misses come first, since they need the least."""
+    results = trial.results(seen)
+    fixes, present = Fixes(trial.retriever, results), set(entries_of(trial.profile))
+    misses = [r for r in results if (r.row.missed or not r.row.hit(1)) and (focus is None or r.row.id in focus)]
+    proposed = defaultdict(list)
+    for result in sorted(misses, key=lambda result: result.row.expected_rank or len(trial.retriever.tools)):
+        for entry in fixes.for_miss(result):
+            proposed[entry].append(result.row.id)
+    proposed |= {entry: [result.row.id for result in misses] for entry in (fixes.weights() if misses else ())}
+    return {entry: case_ids for entry, case_ids in proposed.items() if entry not in present}
+
+
+def _within_budget(proposed: dict[Entry, list[str]]) -> list[Entry]:
+    """Those for several misses first, and then one for each miss before a second for any."""
+    turns, ranks = Counter[tuple[str, bool]](), {}
+    for entry, case_ids in proposed.items():
+        turns[key := (case_ids[0], entry.section in ALIAS_TABLES)] += 1
+        ranks[entry] = (-len(case_ids), turns[key])
+    ordered = sorted(proposed, key=ranks.__getitem__)
+    aliases = [entry for entry in ordered if entry.section in ALIAS_TABLES][:_MOST_ALIASES]
+    others = [entry for entry in ordered if entry.section not in ALIAS_TABLES][:_MOST_OTHERS]
+    return sorted([*aliases, *others], key=lambda entry: entry.order)
+
+
+def _try(trial: Trial, entry: Entry, meant_for: list[str], seen: list[str]) -> Suggestion | None:
+    after = trial.supposing([entry])
+    if not after.gain_over(trial, meant_for).won:
+        return None
+    gain = after.gain_over(trial, seen)
+    if gain.net <= 0 or (entry.section == "weights" and len(gain.won) <= FEW_CASES):
+        return None
+    return Suggestion(entry, after.gain_over(trial), gain)
+
+
+def _best(found: list[Suggestion], focus: Collection[str] | None) -> tuple[Suggestion, ...]:
+    """Among equals, the evidence before a weight. A fix that adds nothing to the better ones is left out."""
+    kept, choices = [], Counter[str]()
+    most = 1 if focus is None else _CHOICES_IN_FOCUS
+    for suggestion in sorted(found, key=lambda found: (-found.seen.net, len(found.seen.lost), found.entry.order)):
+        won = [case_id for case_id in suggestion.seen.won if focus is None or case_id in focus]
+        if any(choices[case_id] < most for case_id in won):
+            kept.append(suggestion)
+            choices.update(won)
+    return tuple(kept)

@@ -1,0 +1,75 @@
+"""Traces: importing them, and promoting what was learned from them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from lab.catalog.entries import edited
+from lab.catalog.naming import ToolNames
+from lab.errors import LabError
+from lab.files.source import SourceFile
+from lab.learning.traces import read_traces
+from lab.model.profile import Profile
+from lab.model.tool import Catalog
+from lab.model.trace import Trace
+from lab.store import traces
+from lab.store.database import Store
+from lab.text import counted, some_of
+from lab.tuning.shadow import Learning, Shadow, unknown_tools
+
+
+@dataclass(frozen=True, slots=True)
+class Imported:
+    catalog: str
+    read: int
+    added: int
+    warnings: tuple[str, ...]
+
+    def __str__(self) -> str:
+        known = f" The other {self.read - self.added:,} were there already." * (self.read > self.added)
+        return f"Of {counted(self.read, 'attempt')}, {self.added:,} were stored for the catalog {self.catalog}.{known}"
+
+
+def import_traces(store: Store, files: Sequence[SourceFile], catalog: Catalog) -> Imported:
+    """A malformed line in any of the files stores nothing of them."""
+    found = [trace for file in files for trace in read_traces(file)]
+    if not found:
+        raise LabError("There are no attempts in it.", "Check that it is the right file.", where=files[0].name)
+    with store.writing() as db:
+        added = traces.add(db, catalog.name, found)
+    warnings = [warning for file in files for warning in file.encoding_warnings()]
+    return Imported(catalog.name, len(found), added, (*warnings, *unknown_tools(found, ToolNames(catalog.tools))))
+
+
+def stored_traces(store: Store, catalog: str) -> list[Trace]:
+    with store.reading() as db:
+        return traces.of_catalog(db, catalog)
+
+
+def require_traces(store: Store, catalog: str) -> list[Trace]:
+    with store.reading() as db:
+        if found := traces.of_catalog(db, catalog):
+            return found
+        others = f" It has some for {some_of(names)}." if (names := traces.catalogs(db)) else ""
+    raise LabError(f"The store has no traces for the catalog {catalog!r}.{others}", "Import some with toollab traces.")
+
+
+def forget_traces(store: Store, catalog: str) -> int:
+    with store.writing() as db:
+        return traces.forget(db, catalog)
+
+
+def failures(stored: Sequence[Trace]) -> dict[Trace, int]:
+    """Each query and tool that failed, by its latest trace, with how often. The most frequent first."""
+    groups: dict[tuple[str, tuple[str, ...]], list[Trace]] = {}
+    for trace in reversed(stored):
+        if not trace.success:
+            groups.setdefault((trace.query, trace.tools), []).append(trace)
+    return {same[0]: len(same) for same in sorted(groups.values(), key=len, reverse=True)}
+
+
+def promotion(store: Store, learning: Learning, chosen: Sequence[Shadow], by: str) -> tuple[Profile, str]:
+    """The profile with those suggestions, and the note for its version."""
+    if not (store.access.identity or by.strip()):
+        raise LabError("A promotion needs the name of its reviewer.", "Give your name.")
+    profile = edited(learning.trial.profile, learning.entries_to_promote(chosen))
+    return profile, f"Promoted from traces: {some_of([shadow.title for shadow in chosen], 3)}"

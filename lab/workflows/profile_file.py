@@ -1,0 +1,59 @@
+"""A profile's file in the user's repository, which only the operator can name."""
+
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from lab.catalog.profiles import read_profile
+from lab.errors import LabError
+from lab.files.source import PathLike, SourceFile
+from lab.masking import mask_credentials
+from lab.model.profile import Profile
+
+PROFILE_VARIABLE = "TOOLLAB_PROFILE"
+
+
+@dataclass(frozen=True, slots=True)
+class ProfileFile:
+    """One that does not exist yet is an empty profile."""
+
+    path: PathLike
+
+    @classmethod
+    def of_dashboard(cls) -> "ProfileFile | None":
+        return cls(path) if (path := os.environ.get(PROFILE_VARIABLE)) else None
+
+    @property
+    def name(self) -> str:
+        return self._blank().title
+
+    def read(self) -> Profile:
+        return read_profile(self._source())
+
+    def write(self, text: str) -> None:
+        """In the file's own encoding and line ends, and whole or not at all."""
+        source, target = self._source(), Path(self.path).resolve()
+        if source.text() == text:
+            return
+        if mask_credentials(source.text()) != source.text():
+            raise LabError("It holds a credential, which saving would mask.", "Remove that first.", where=source.name)
+        draft = target.with_name(f".{target.name}.new")
+        try:
+            if target.exists() and not os.access(target, os.W_OK):
+                raise PermissionError(0, "it is read-only")
+            draft.write_bytes(source.encoded(text))
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        except OSError as error:
+            if draft.exists():
+                draft.unlink()
+            remedy = "Check its folder and permissions. Nothing was saved."
+            raise LabError(f"It cannot be written ({error.strerror}).", remedy, where=source.name) from None
+
+    def _source(self) -> SourceFile:
+        return SourceFile.open(self.path) if Path(self.path).exists() else self._blank()
+
+    def _blank(self) -> SourceFile:
+        return SourceFile(os.fspath(self.path), b"", Path(self.path).absolute())

@@ -1,0 +1,100 @@
+"""A profile's versions: saving one, comparing two, and going back."""
+
+import difflib
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from lab.catalog.entries import Edits
+from lab.errors import LabError, did_you_mean
+from lab.masking import as_name
+from lab.model.profile import Profile
+from lab.model.run import InputKind, InputVersion
+from lab.store import inputs, notes
+from lab.store.database import Store
+from lab.store.notes import NotedVersion
+from lab.text import some_of
+from lab.workflows.profile_file import ProfileFile
+
+EMPTY = 0  # the version before a profile's first
+
+
+@dataclass(frozen=True, slots=True)
+class VersionDifference:
+    edits: Edits
+    lines: str  # a unified diff
+
+
+def save_version(
+    store: Store,
+    profile: Profile,
+    note: str = "",
+    by: str = "",
+    *,
+    follows: int | None = None,
+    file: ProfileFile | None = None,
+) -> InputVersion:
+    """`follows` is the latest version that its author knew of. The profile's file, if it has one, is written too."""
+    file = file or linked_file(profile.name)
+    store.check_access()
+    if file:
+        take_in(store, file)
+    with store.writing() as db:
+        latest = next(iter(inputs.list_versions(db, InputKind.PROFILE, profile.name)), None)
+        if latest and follows is not None and latest.version != follows:
+            problem = f"The profile has changed meanwhile: there is now a {latest.title}."
+            raise LabError(problem, "Nothing was saved. Make your change again on top of that version.")
+        saved = inputs.save(db, inputs.encode(profile))
+        if saved != latest:
+            notes.add(db, saved, as_name(note), store.access.identity or as_name(by))
+        if file:
+            file.write(profile.text)  # last, so that a refusal undoes the version too
+    return saved
+
+
+def linked_file(name: str) -> ProfileFile | None:
+    file = ProfileFile.of_dashboard()
+    return file if file and file.name == name else None
+
+
+def take_in(store: Store, file: ProfileFile) -> None:
+    """Keeps what was edited in the file as a version, so that no save or rollback can lose it."""
+    profile = file.read()
+    encoded = inputs.encode(profile)
+    with store.reading() as db:
+        known = inputs.list_versions(db, InputKind.PROFILE, profile.name)
+    if Path(file.path).exists() and not (known and known[0].content_hash == encoded.content_hash):
+        with store.writing() as db:
+            notes.add(db, inputs.save(db, encoded), f"Read from {as_name(Path(file.path).name)}", "")
+
+
+def versions_of(store: Store, name: str) -> list[NotedVersion]:
+    """The newest first."""
+    with store.reading() as db:
+        if found := notes.of_profile(db, name):
+            return found
+        names = list(dict.fromkeys(version.name for version in inputs.list_versions(db, InputKind.PROFILE)))
+    remedy = f"{did_you_mean(name, names)}Its profiles: {some_of(names) or 'none'}."
+    raise LabError(f"The store has no profile called {name!r}.", remedy)
+
+
+def profile_at(store: Store, name: str, number: int) -> Profile:
+    versions = {noted.version.version: noted.version for noted in versions_of(store, name)}
+    if number != EMPTY and number not in versions:
+        remedy = f"Give a number from 1 to {max(versions)}, or {EMPTY} for an empty profile."
+        raise LabError(f"The profile {name!r} has no version {number}.", remedy)
+    with store.reading() as db:
+        return replace(inputs.load_profile(db, versions.get(number)), name=name)
+
+
+def difference(store: Store, name: str, old: int, new: int) -> VersionDifference:
+    before, after = (profile_at(store, name, number) for number in (old, new))
+    lines = difflib.unified_diff(before.text.splitlines(), after.text.splitlines(), f"v{old}", f"v{new}", lineterm="")
+    return VersionDifference(Edits.between(before, after), "\n".join(lines))
+
+
+def roll_back(
+    store: Store, name: str, number: int, by: str = "", *, follows: int | None = None, file: ProfileFile | None = None
+) -> InputVersion:
+    """By a new version with the old text, so that a rollback can be rolled back."""
+    note = f"Rolled back to {f'v{number}' if number else 'an empty profile'}"
+    return save_version(store, profile_at(store, name, number), note, by, follows=follows, file=file)

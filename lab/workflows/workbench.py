@@ -1,0 +1,130 @@
+"""Tuning a stored profile: previews of its drafts, suggestions, and saving a draft as a version."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from lab.catalog.entries import Edits, Entry, edited
+from lab.catalog.profiles import parse_profile
+from lab.errors import LabError
+from lab.evaluation.binding import bind_suite
+from lab.masking import as_name
+from lab.model.profile import Profile
+from lab.model.run import InputKind, InputVersion
+from lab.model.suite import Suite
+from lab.model.tool import Catalog
+from lab.model.trace import Trace
+from lab.retrieval.engine import StepProgress, unheard
+from lab.retrieval.retriever import Retriever
+from lab.store.database import Store
+from lab.tuning.preview import Preview
+from lab.tuning.shadow import Learning, learn
+from lab.tuning.suggestions import Advice, advise
+from lab.tuning.trials import Trial
+from lab.workflows import library, versions
+from lab.workflows.recent import Recent
+from lab.workflows.running import Progress, check_top_k
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    base: InputVersion | None
+    follows: int  # the profile's latest version when the draft began, which need not be its base
+    text: str
+    top_k: int | None = None  # where it differs from the base's
+
+    @property
+    def profile(self) -> Profile:
+        return _parsed(self.base.name if self.base else "draft", self.text)
+
+    def with_entries(self, add: Sequence[Entry] = (), remove: Sequence[Entry] = ()) -> "Draft":
+        return replace(self, text=edited(self.profile, add, remove).text)
+
+    def with_text(self, text: str) -> "Draft":
+        return replace(self, text=replace(self, text=text).profile.text)
+
+    def without(self, entry: Entry, edits: Edits) -> "Draft":
+        """As it was before that edit."""
+        if entry not in edits.added:
+            return self.with_entries(add=[entry])
+        return self.with_entries(list(filter(None, [edits.replaced_by(entry)])), [entry])
+
+
+class Workbench:
+    """Remembers its last answers, since a page asks again whenever it is drawn."""
+
+    def __init__(self, base: Trial) -> None:
+        self.base = base
+        self._previews, self._advice, self._learning = Recent[Preview](6), Recent[Advice](8), Recent[Learning](1)
+
+    def preview(self, draft: Draft) -> Preview:
+        def make() -> Preview:
+            check_top_k(draft.top_k)
+            is_same = not draft.top_k and not Edits.between(self.base.profile, draft.profile)
+            return Preview(self.base, self.base if is_same else self.base.under(draft.profile, draft.top_k))
+
+        return self._previews.get(draft, make)
+
+    def advice(self, draft: Draft, *, split: bool, focus: tuple[str, ...] | None, on_progress: Progress) -> Advice:
+        trial = self.preview(draft).after
+        key = (trial, split, focus)
+        return self._advice.get(key, lambda: advise(trial, split=split, focus=focus, on_progress=on_progress))
+
+    def learning(self, traces: Sequence[Trace], on_progress: Progress | None = None) -> Learning:
+        return self._learning.get(tuple(traces), lambda: learn(self.base, traces, on_progress))
+
+
+_workbenches = Recent[Workbench](3)
+
+
+def open_workbench(
+    store: Store,
+    suite: InputVersion,
+    catalog: InputVersion,
+    retriever: Retriever,
+    top_k: int | None,
+    *,
+    allow_unknown_targets: bool = False,
+    on_step: StepProgress = unheard,
+) -> Workbench:
+    def make() -> Workbench:
+        cases, tools = library.load_suite(store, suite), library.load_catalog(store, catalog)
+        return Workbench(start_trial(cases, tools, retriever, top_k, allow_unknown_targets, on_step))
+
+    return _workbenches.get((suite, retriever, top_k), make)
+
+
+def start_trial(
+    suite: Suite,
+    catalog: Catalog,
+    retriever: Retriever,
+    top_k: int | None,
+    allow_unknown_targets: bool = False,
+    on_step: StepProgress = unheard,
+) -> Trial:
+    check_top_k(top_k)
+    cases = bind_suite(suite, catalog, allow_unknown_targets=allow_unknown_targets).cases
+    retriever.prepare([case.query for case in cases], on_step)
+    return Trial(retriever, cases, top_k)
+
+
+def moved_onto(store: Store, draft: Draft, latest: InputVersion) -> Draft:
+    """The draft's edits, on top of a version that was saved meanwhile."""
+    edits = Edits.between(library.load_profile(store, draft.base), draft.profile)
+    fresh = Draft(latest, latest.version, library.load_profile(store, latest).text, draft.top_k)
+    return fresh.with_entries(edits.added, edits.dropped)
+
+
+def save_draft(store: Store, draft: Draft, note: str, by: str = "", new_name: str = "") -> InputVersion:
+    """A draft that began from no profile needs a `new_name`."""
+    name = draft.base.name if draft.base else as_name(new_name)
+    if not name:
+        raise LabError("The profile has no name.", "Give it one.")
+    if not note.strip():
+        raise LabError("The version has no note.", "Say what it changes, and why.")
+    if not draft.base and library.read_shelf(store).latest(InputKind.PROFILE, name):
+        raise LabError(f"There is already a profile called {name!r}.", "Use another name.")
+    return versions.save_version(store, replace(draft.profile, name=name), note, by, follows=draft.follows)
+
+
+_parsed = lru_cache(maxsize=16)(parse_profile)
