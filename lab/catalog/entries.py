@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache, reduce
 from typing import Any
 
+from lab.catalog.naming import ToolNames
 from lab.catalog.profiles import parse_profile, profile_from
 from lab.files.toml_editor import Keys, changed, with_value
 from lab.model.hashing import content_hash
 from lab.model.profile import Lesson, Profile
 from lab.model.signals import signal_label
+from lab.model.tool import Tool
 from lab.text import some_of
 
 ALIAS_TABLES = ("resource_aliases", "action_aliases", "module_aliases")
@@ -161,6 +163,12 @@ def edited_text(text: str, add: Sequence[Entry] = (), remove: Sequence[Entry] = 
 def supposed(profile: Profile, add: Sequence[Entry] = (), remove: Sequence[Entry] = ()) -> Profile:
     """The same as `edited`, far sooner, but with no text: only to rank with."""
     return profile_from(_edited_values(profile.text, add, remove), profile.name)
+
+
+def key_of_tool(profile: Profile, tools: Iterable[Tool], name: str) -> str:
+    """A profile may name a tool by its route, and a second table for it would hide the first."""
+    names = ToolNames(tools)
+    return next((written for written in profile.tools if names.find(written) == name), name)
 
 
 def with_overrides(profile: Profile, tool: str, values: Mapping[str, Any]) -> Profile:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from lab.catalog.entries import Entry
+from lab.catalog.entries import Entry, key_of_tool
 from lab.catalog.graph import only_reads
 from lab.catalog.verbs import VERB_ACTIONS
 from lab.model.outcome import CaseResult, Miss
@@ -39,7 +39,7 @@ class Fixes:
         """The likeliest of each kind first."""
         if (target := result.evidence.expected) is None:
             return
-        if not result.row.hit(1):
+        if not result.row.hit(1) or result.row.miss_category is Miss.SELECTOR_MISMATCH:
             yield from self._aliases(result, target)
             yield from self._metadata(result, self._tools[target.name])
         if result.row.miss_category is Miss.PRODUCER_MISSING:
@@ -83,11 +83,11 @@ class Fixes:
                     yield Entry((table, word.phrase), meaning.replace("_", " "))
             agreeing = [tool.name == target.name for tool in others]
             if (word.is_noun or word.is_verb or sum(agreeing) > 1) and _mostly(agreeing, least=0.5):
-                yield Entry(("tools", target.name, "aliases"), word.phrase)
+                yield Entry((*self._table_of(target.name), "aliases"), word.phrase)
 
     def _metadata(self, result: CaseResult, target: DescribedTool) -> Iterator[Entry]:
         """Only what could not be derived, or what the tool's own text bears out. A write never becomes a read."""
-        ours, reading, keys = target.metadata, result.evidence.reading, ("tools", target.name)
+        ours, reading, keys = target.metadata, result.evidence.reading, self._table_of(target.name)
         asked, own = Action(reading.action or UNKNOWN), ours.canonical_action
         if asked.writes and asked is not own and own in (Action.UNKNOWN, Action.ACTION):
             yield Entry((*keys, "canonical_action"), asked.value)
@@ -97,6 +97,9 @@ class Fixes:
         if summary.isdisjoint(terms(ours.primary_resource)):
             said = [w for w in split_words(result.row.query) if stem(w) in summary and w not in VERB_ACTIONS]
             yield from (Entry((*keys, "primary_resource"), singular(word)) for word in said[:1] if word.isalpha())
+
+    def _table_of(self, name: str) -> tuple[str, str]:
+        return "tools", key_of_tool(self._profile, [self._tools[name].tool], name)
 
     def _edges(self, result: CaseResult, target: str) -> Iterator[Entry]:
         case, plan = result.evidence.case, result.evidence.plan

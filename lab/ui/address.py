@@ -18,6 +18,8 @@ class Page(Enum):
     OVERVIEW = ("Overview", "monitoring")
     COMPARE = ("Compare", "compare_arrows")
     CASES = ("Cases", "troubleshoot")
+    TUNE = ("Tune", "tune")
+    LEARNING = ("Learning", "school")
     SIGNOFF = ("Sign-off", "verified")
     INPUTS = ("Suites and catalog", "folder_open")
 

@@ -33,14 +33,21 @@ def download_file(label: str, file_name: str, content: Callable[[], bytes | str]
 
 
 def prose_card(
-    title: str, name: str, header: Sequence[object], rows: Sequence[Sequence[object]], note: str = ""
+    title: str,
+    name: str,
+    header: Sequence[object],
+    rows: Sequence[Sequence[object]],
+    note: str = "",
+    most_rows: int | None = None,
 ) -> None:
-    """A card with a short table whose text wraps."""
+    """A card with a short table whose text wraps. The download has all rows."""
     card = st.card(title, caption=note or None)
     with card.header_extras:
         download(name, header, rows)
     with card:
-        markup.table(header, rows)
+        markup.table(header, rows[:most_rows])
+        if most_rows and rows[most_rows:]:
+            st.caption(f"The first {most_rows} of {len(rows):,}. The download has all.")
 
 
 def grid(name: str, rows: Rows, card: Any, *, columns: Mapping[str, Any], most_rows: int = 12, **options: Any) -> Any:

@@ -16,6 +16,7 @@ from lab.workflows import history
 from lab.workflows.baselines import pin_baseline
 from lab.workflows.bundled import ROOT
 from lab.workflows.gating import GateRequest, assess
+from lab.workflows.learning import import_traces
 from lab.workflows.running import Experiment, Progress, run_experiment
 from lab.workflows.signing import sign
 from lab.workflows.targets import DemoTarget
@@ -46,6 +47,7 @@ def load_demo(store: Store, on_progress: Progress | None = None) -> None:
     if not missing:
         return
     catalog = read_catalog([_file("data/commerce.yaml")])
+    import_traces(store, [_file("data/traces.jsonl")], catalog)
     for done, step in enumerate(missing, start=1):
         profile = (
             read_profile(_file(f"data/profiles/{step.profile}.toml"), _PROFILE_NAME) if step.profile else NO_PROFILE

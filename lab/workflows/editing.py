@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from lab.catalog.entries import with_overrides
-from lab.catalog.naming import ToolNames
+from lab.catalog.entries import key_of_tool, with_overrides
 from lab.catalog.profiles import parse_profile
 from lab.catalog.tokens import tokens_after_edit
 from lab.errors import LabError
@@ -86,16 +85,10 @@ def save_description(store: Store, catalog: Catalog, name: str, summary: str, de
     return save(store, Catalog(catalog.name, tuple(tools)))
 
 
-def written_as(profile: Profile, catalog: Catalog, tool: str) -> str:
-    """A profile may name a tool by its route."""
-    names = ToolNames(catalog.tools)
-    return next((written for written in profile.tools if names.find(written) == tool), tool)
-
-
 def save_overrides(store: Store, profile: Profile, catalog: Catalog, tool: str, values: dict[str, Any]) -> InputVersion:
     """Without a profile, this starts one that is named after the catalog."""
     named = replace(profile, name=profile.name or read_shelf(store).new_profile_name(catalog.name))
-    return save_version(store, with_overrides(named, written_as(profile, catalog, tool), values))
+    return save_version(store, with_overrides(named, key_of_tool(profile, catalog.tools, tool), values))
 
 
 def save_profile_text(store: Store, opened: Profile, name: str, text: str) -> InputVersion:

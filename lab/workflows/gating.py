@@ -10,13 +10,14 @@ from lab.evaluation.decisions import approvals, approved_baseline
 from lab.evaluation.gates import cautions
 from lab.evaluation.gates.assessment import Assessment, check_gates
 from lab.evaluation.gates.drafts import draft_gates
+from lab.model.caution import Caution
 from lab.model.gates import Gates
 from lab.model.run import InputKind, Run
 from lab.model.signoff import SignOff
 from lab.store import inputs, results, runs, signoffs
 from lab.store.database import Connection, Store
 from lab.workflows.cautioning import cautions_about
-from lab.workflows.comparing import changed_tools
+from lab.workflows.comparing import changed_tools, compare
 
 _NO_BASELINE = (
     "Some gates need a baseline, and this suite has no approved or pinned run. "
@@ -58,6 +59,14 @@ def assess(store: Store, request: GateRequest, today: date | None = None) -> Ass
         warnings.append(_NO_BASELINE)
     checked, waivers = check_gates(gates, rows, compared.cases if compared else None, today or datetime.now(UTC).date())
     return Assessment(run, baseline, compared, gates, checked, waivers, (*warnings, *map(str, found)), found)
+
+
+def cautions_without_verdict(store: Store, request: GateRequest) -> tuple[Caution, ...]:
+    """For a request that was refused, since a baseline with another Top-K is itself a cause for one."""
+    with store.reading() as db:
+        run = runs.find_run(db, request.run)
+    baseline = request.baseline or ((usual := default_baseline(store, run)) and usual.run_id)
+    return compare(store, [baseline, run.run_id]).comparisons[0].cautions if baseline else ()
 
 
 def default_baseline(store: Store, run: Run) -> Run | None:

@@ -89,6 +89,13 @@ def all_runs(store: Store, suite: str | None = None) -> list[Run]:
         return runs.list_runs(db, suite)
 
 
+def runs_by_version(store: Store, suite: str, profile: str) -> dict[int, Run]:
+    """A suite's last run under each version of a profile."""
+    with store.reading() as db:
+        found = runs.list_runs(db, suite)
+    return {run.profile.version: run for run in found if run.profile and run.profile.name == profile}
+
+
 def find_runs(store: Store, wanted: Sequence[str]) -> list[Run]:
     with store.reading() as db:
         return [runs.find_run(db, name) for name in wanted]

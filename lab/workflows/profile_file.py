@@ -28,6 +28,10 @@ class ProfileFile:
     def name(self) -> str:
         return self._blank().title
 
+    @property
+    def file_name(self) -> str:
+        return Path(self.path).name
+
     def read(self) -> Profile:
         return read_profile(self._source())
 

@@ -64,7 +64,7 @@ def take_in(store: Store, file: ProfileFile) -> None:
         known = inputs.list_versions(db, InputKind.PROFILE, profile.name)
     if Path(file.path).exists() and not (known and known[0].content_hash == encoded.content_hash):
         with store.writing() as db:
-            notes.add(db, inputs.save(db, encoded), f"Read from {as_name(Path(file.path).name)}", "")
+            notes.add(db, inputs.save(db, encoded), f"Read from {as_name(file.file_name)}", "")
 
 
 def versions_of(store: Store, name: str) -> list[NotedVersion]:

@@ -17,10 +17,12 @@ from lab.model.trace import Trace
 from lab.retrieval.engine import StepProgress, unheard
 from lab.retrieval.retriever import Retriever
 from lab.store.database import Store
+from lab.tuning.gains import is_held_out, why_no_split
 from lab.tuning.preview import Preview
 from lab.tuning.shadow import Learning, learn
 from lab.tuning.suggestions import Advice, advise
 from lab.tuning.trials import Trial
+from lab.tuning.weak_spots import Confusion, Repair, confusions, repairs
 from lab.workflows import library, versions
 from lab.workflows.recent import Recent
 from lab.workflows.running import Progress, check_top_k
@@ -55,6 +57,7 @@ class Workbench:
 
     def __init__(self, base: Trial) -> None:
         self.base = base
+        self.why_no_split = why_no_split(list(base.cases))
         self._previews, self._advice, self._learning = Recent[Preview](6), Recent[Advice](8), Recent[Learning](1)
 
     def preview(self, draft: Draft) -> Preview:
@@ -69,6 +72,15 @@ class Workbench:
         trial = self.preview(draft).after
         key = (trial, split, focus)
         return self._advice.get(key, lambda: advise(trial, split=split, focus=focus, on_progress=on_progress))
+
+    def weak_spots(
+        self, draft: Draft, *, split: bool, focus: tuple[str, ...] | None
+    ) -> tuple[tuple[Confusion, ...], tuple[Repair, ...]]:
+        trial = self.preview(draft).after
+        results = trial.results(
+            at for at in (trial.cases if focus is None else focus) if not (split and is_held_out(at))
+        )
+        return confusions(results), repairs(trial.retriever, results)
 
     def learning(self, traces: Sequence[Trace], on_progress: Progress | None = None) -> Learning:
         return self._learning.get(tuple(traces), lambda: learn(self.base, traces, on_progress))
@@ -115,16 +127,14 @@ def moved_onto(store: Store, draft: Draft, latest: InputVersion) -> Draft:
     return fresh.with_entries(edits.added, edits.dropped)
 
 
-def save_draft(store: Store, draft: Draft, note: str, by: str = "", new_name: str = "") -> InputVersion:
+def save_draft(store: Store, draft: Draft, note: str, new_name: str = "") -> InputVersion:
     """A draft that began from no profile needs a `new_name`."""
     name = draft.base.name if draft.base else as_name(new_name)
     if not name:
         raise LabError("The profile has no name.", "Give it one.")
-    if not note.strip():
-        raise LabError("The version has no note.", "Say what it changes, and why.")
     if not draft.base and library.read_shelf(store).latest(InputKind.PROFILE, name):
         raise LabError(f"There is already a profile called {name!r}.", "Use another name.")
-    return versions.save_version(store, replace(draft.profile, name=name), note, by, follows=draft.follows)
+    return versions.save_version(store, replace(draft.profile, name=name), note, follows=draft.follows)
 
 
 _parsed = lru_cache(maxsize=16)(parse_profile)

@@ -12,7 +12,7 @@ from lab.model.signals import GRAPH_EXPANSION, SEED, signal_label
 from lab.model.tool import UNKNOWN
 from lab.selection.wording import describe_selection
 from lab.ui import markup, tables
-from lab.ui.address import NONE, Page
+from lab.ui.address import Page
 from lab.ui.charts.breakdown import Bar
 from lab.ui.session import current_store
 from lab.ui.views import evidence, shared, stages
@@ -29,6 +29,8 @@ def show(run: Run, case_id: str, neighbours: list[str]) -> None:
         markup.heading(case.query)
         markup.caption(case.id, f"{case.mode} case", case.critical and "critical", ", ".join(case.tags))
     evidence.verdict(result)
+    if result.row.missed:
+        shared.tune_link("Fix this miss", run, case=case.id)
     markup.facts(
         {"Expected tool": case.expected_target, "Also acceptable": ", ".join(case.acceptable_targets)}
         | {
@@ -48,8 +50,7 @@ def show(run: Run, case_id: str, neighbours: list[str]) -> None:
         _head_to_head(result)
         selector_card(result.evidence.selection)
         reading_card(result.evidence.reading)
-    used = {"catalog": run.catalog, "profile": run.profile}
-    inputs = {"suite": run.suite.name} | {kind: f"{v.name}@{v.version}" if v else NONE for kind, v in used.items()}
+    inputs = shared.inputs_of(run)
     with st.container(horizontal=True):
         Page.INPUTS.link("Try this query", tab="try", query=case.query, engine=run.setup.engine, **inputs)
         if result.evidence.expected:

@@ -70,6 +70,9 @@ def _table(run: Run, rows: list[CaseRow], shown: list[CaseRow], wanted: str) -> 
         shared.search_box("Query, tool, id or tag")
     if wanted in MISS_DEFINITIONS:
         card.caption(f"{OUTCOME_LABELS[wanted]}: {MISS_DEFINITIONS[wanted]}")
+    if any(row.missed for row in shown):
+        with card.header_extras:
+            shared.tune_link("Fix these misses", run, cause=wanted if wanted in MISS_DEFINITIONS else "")
     if not shown:
         card.write("No case matches. Change the filter or the search.")
         return

@@ -16,7 +16,7 @@ from lab.ui import address, markup, tables
 from lab.ui.charts import outcomes
 from lab.ui.charts.base import draw
 from lab.ui.session import current_store
-from lab.ui.views import lanes, shared, welcome
+from lab.ui.views import cautions, lanes, shared, welcome
 from lab.workflows import comparing, history
 from lab.workflows.case_list import CHANGE_FILTERS, default_change_filter, filter_changes
 
@@ -46,6 +46,8 @@ def show() -> None:
     if case_id := address.read("case"):
         lanes.show(comparison.baseline, against.run, case_id, [pair.after.id for pair in _filtered(against)])
         return
+    for compared in comparison.comparisons:
+        cautions.show(compared.cautions, compared.run.run_id, compared.run.title if comparison.comparisons[1:] else "")
     _verdicts(comparison)
     _settings_and_metrics(comparison)
     if len(comparison.comparisons) > 1:

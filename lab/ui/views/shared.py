@@ -11,6 +11,7 @@ from lab.evaluation.significance import Difference, Verdict
 from lab.model.run import InputVersion, Run
 from lab.store.database import Store
 from lab.ui import address, markup
+from lab.ui.address import NONE, Page
 from lab.workflows import history
 
 
@@ -31,6 +32,18 @@ def chosen_run(store: Store, runs: Sequence[Run]) -> Run:
 
 def version_titles(choices: Mapping[str, InputVersion]) -> dict[str, str]:
     return {key: version.title + " (earlier)" * (key != version.name) for key, version in choices.items()}
+
+
+def inputs_of(run: Run) -> dict[str, str]:
+    """The parameters that open another page on what a run was made from."""
+    used = {"catalog": run.catalog, "profile": run.profile}
+    return {"suite": run.suite.name} | {kind: f"{v.name}@{v.version}" if v else NONE for kind, v in used.items()}
+
+
+def tune_link(label: str, run: Run, **focus: str) -> None:
+    if run.kind == "suite":
+        engine = run.setup.engine if run.setup.weights else ""
+        Page.TUNE.link(label, engine=engine, top_k=str(run.setup.top_k_flag or ""), **inputs_of(run), **focus)
 
 
 def allows_catalog_change() -> bool:
@@ -83,6 +96,22 @@ def filter_pills(labels: Mapping[str, str], counts: Mapping[str, int], parameter
         wrap=True,
         **address.bound(parameter, chosen),
     )
+
+
+def tabs(titles: Mapping[str, str], parameter: str = "tab", label: str = "View") -> str:
+    """The one that the URL names, or else the first."""
+    chosen = address.read(parameter) if address.read(parameter) in titles else next(iter(titles))
+    binding = address.bound(parameter, chosen)
+    st.segmented_control(
+        label,
+        list(titles),
+        format_func=titles.__getitem__,
+        required=True,
+        label_visibility="collapsed",
+        wrap=True,
+        **binding,
+    )
+    return chosen
 
 
 def search_box(placeholder: str) -> str:

@@ -12,9 +12,18 @@ from lab.retrieval.retriever import Retriever
 from lab.store.database import Store
 from lab.ui import address, markup
 from lab.ui.address import NONE
-from lab.workflows import library
+from lab.ui.views import shared
+from lab.workflows import library, versions
 from lab.workflows.jobs import Step
 from lab.workflows.library import Shelf
+from lab.workflows.profile_file import ProfileFile
+
+# What another choice of each makes stale in the URL.
+_CLEARS = {
+    InputKind.SUITE: ("catalog", "profile", "tool", "case", "cause", "top_k", "draft", "lesson"),
+    InputKind.CATALOG: ("tool", "lesson"),
+    InputKind.PROFILE: ("draft", "from", "to"),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +54,11 @@ class Bench:
 
 def read_bench(store: Store) -> Bench:
     """What the URL leaves open is as the user last chose it for this suite, or as in its last run."""
+    if (file := ProfileFile.of_dashboard()) and not store.access.refusal:
+        try:
+            versions.take_in(store, file)
+        except LabError as error:  # its stored versions can still be used
+            markup.error(error)
     shelf = library.read_shelf(store)
     in_view = address.remembered_suite() if address.remembered_suite() in shelf.names(InputKind.SUITE) else None
     suite = _chosen(shelf, InputKind.SUITE, in_view or next(reversed(shelf.last_runs), None))
@@ -52,6 +66,7 @@ def read_bench(store: Store) -> Bench:
     earlier = st.session_state.setdefault(f"inputs-of-{suite and suite.name}", {})
     catalog = _chosen(shelf, InputKind.CATALOG, earlier.get("catalog") or (last.catalog.name if last else None))
     usual = last.profile.name if last and last.profile and catalog and catalog.name == last.catalog.name else NONE
+    usual = file.name if usual == NONE and file and shelf.latest(InputKind.PROFILE, file.name) else usual
     profile = _chosen(shelf, InputKind.PROFILE, earlier.get("profile") or usual)
     earlier.update(catalog=catalog and catalog.name, profile=profile and profile.name)
     address.remember_suite(suite.name if suite else "")
@@ -95,3 +110,17 @@ def show_announcement(bench: Bench) -> None:
         if saved in (bench.suite, bench.catalog, bench.profile):
             markup.success(f"Saved the {saved.kind} {saved.title}.", detail)
             markup.warnings(warnings)
+
+
+def choices(bench: Bench) -> None:
+    *columns, engine = st.columns(4)
+    in_use = {InputKind.SUITE: bench.suite, InputKind.CATALOG: bench.catalog, InputKind.PROFILE: bench.profile}
+    for column, (kind, chosen) in zip(columns, in_use.items(), strict=True):
+        known = bench.shelf.choices(kind)
+        titles = shared.version_titles(known)
+        if kind is InputKind.PROFILE or chosen is None:
+            titles = {NONE: f"No {kind}"} | titles
+        clears = _CLEARS[kind]
+        binding = address.bound(kind, next((key for key in known if known[key] == chosen), NONE), clears=clears)
+        column.selectbox(kind.title(), list(titles), format_func=titles.__getitem__, **binding)
+    engine.selectbox("Engine", list(ENGINES), **address.bound("engine", bench.engine))

@@ -2,14 +2,10 @@
 
 import streamlit as st
 
-from lab.model.run import InputKind
-from lab.retrieval.engine import ENGINES
 from lab.ui import address, markup
-from lab.ui.address import NONE
 from lab.ui.session import current_store
-from lab.ui.views import shared
 from lab.ui.views.inputs import catalog, profile, run, suite, trial, upload
-from lab.ui.views.inputs.bench import Bench, read_bench, show_announcement
+from lab.ui.views.inputs.bench import choices, read_bench, show_announcement
 
 _TABS = {
     "suite": ("Suite", suite.show),
@@ -26,7 +22,7 @@ def show() -> None:
     with st.container():
         if bench.suite or bench.catalog:
             with st.container(border=True):
-                _choices(bench)
+                choices(bench)
                 run.show(bench)
         else:
             markup.note("Start with a catalog and a suite.", "Each file is checked before it is saved.")
@@ -50,17 +46,3 @@ def show() -> None:
 def _turn_to(tab: str) -> None:
     st.session_state.pop("saved", None)
     address.write(tab=tab, tool=None)
-
-
-def _choices(bench: Bench) -> None:
-    *columns, engine = st.columns(4)
-    in_use = {InputKind.SUITE: bench.suite, InputKind.CATALOG: bench.catalog, InputKind.PROFILE: bench.profile}
-    for column, (kind, chosen) in zip(columns, in_use.items(), strict=True):
-        choices = bench.shelf.choices(kind)
-        titles = shared.version_titles(choices)
-        if kind is InputKind.PROFILE or chosen is None:
-            titles = {NONE: f"No {kind}"} | titles
-        clears = ("catalog", "profile", "tool") if kind is InputKind.SUITE else ("tool",) * (kind is InputKind.CATALOG)
-        binding = address.bound(kind, next((key for key in choices if choices[key] == chosen), NONE), clears=clears)
-        column.selectbox(kind.title(), list(titles), format_func=titles.__getitem__, **binding)
-    engine.selectbox("Engine", list(ENGINES), **address.bound("engine", bench.engine))

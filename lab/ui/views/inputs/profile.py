@@ -10,7 +10,7 @@ from lab.ui import markup, tables
 from lab.ui.views.inputs.bench import Bench, announce
 from lab.workflows import editing, library
 
-_TEMPLATE = """\
+TEMPLATE = """\
 [resource_aliases]   # the user's word = the catalog's word
 # parcel = "shipment"
 
@@ -36,7 +36,10 @@ def show(bench: Bench) -> None:
             except LabError as error:  # the profile can be edited without the engine's model
                 markup.error(error)
     with st.grid(2, min_column_width=420):
-        card = st.card("Profile" if bench.profile else "New profile", caption="Saving makes a new version.")
+        card = st.card(
+            "Profile" if bench.profile else "New profile",
+            caption="Saving makes a new version. Tune previews an edit first.",
+        )
         if bench.profile:
             with card.header_extras:
                 tables.download_file("TOML", f"{profile.name}.toml", lambda: profile.text)
@@ -44,7 +47,7 @@ def show(bench: Bench) -> None:
             name = st.text_input("Name", profile.name)
             text = st.text_area(
                 "Aliases, overrides, weights and limits",
-                profile.text or _TEMPLATE,
+                profile.text or TEMPLATE,
                 height=400,
                 key=f"toml-{bench.profile}",
             )

@@ -17,8 +17,6 @@ from lab.workflows.targets import DEMO_TARGET, choose_target, configured_targets
 
 
 def show(bench: Bench) -> None:
-    job: RunJob | None = st.session_state.get("job")
-    is_busy = job is not None and job.is_running
     label_column, top_k_column, unknown_column, button_column = st.columns(4, vertical_alignment="bottom")
     label = label_column.text_input("Label", placeholder="What this run tries", max_chars=80)
     top_k = top_k_column.number_input(
@@ -32,13 +30,27 @@ def show(bench: Bench) -> None:
     )
     why = "Count an expected tool that the catalog lacks as not retrieved, instead of refusing the run."
     allow_unknown = unknown_column.checkbox("Allow unknown targets", help=why)
-    target = _target(bench)
+    target = target_choice(bench)
     is_edited = bench.suite in unsaved_rows()
-    disabled = is_busy or is_edited or not (bench.suite and bench.catalog)
+    disabled = is_busy() or is_edited or not (bench.suite and bench.catalog)
     start = button_column.button(
         "Run the suite", type="primary", icon=":material/play_arrow:", disabled=disabled, width="stretch"
     )
-    if start and bench.suite and bench.catalog:
+    if start:
+        start_run(bench, label, top_k, target, allow_unknown_targets=allow_unknown)
+        st.rerun()
+    if is_edited:
+        markup.warnings(["The suite has unsaved edits. Save or discard them on the tab Suite before you run it."])
+    else:
+        status(bench)
+
+
+def is_busy() -> bool:
+    return "job" in st.session_state and bool(st.session_state["job"].is_running)
+
+
+def start_run(bench: Bench, label: str, top_k: int | None, target: str | None, *, allow_unknown_targets: bool) -> None:
+    if bench.suite and bench.catalog:
         experiment = Experiment(
             suite=library.load_suite(bench.store, bench.suite),
             catalog=library.load_catalog(bench.store, bench.catalog),
@@ -46,15 +58,17 @@ def show(bench: Bench) -> None:
             engine=bench.engine,
             top_k=top_k,
             label=label,
-            allow_unknown_targets=allow_unknown,
+            allow_unknown_targets=allow_unknown_targets,
             target=choose_target(target),
             git_commit=git_commit(Path()),
         )
         st.session_state["job"] = RunJob(bench.store, experiment)
-        st.rerun()
-    if is_edited:
-        markup.warnings(["The suite has unsaved edits. Save or discard them on the tab Suite before you run it."])
-    elif job and is_busy:
+
+
+def status(bench: Bench) -> None:
+    """Of the last run that this browser tab started."""
+    job: RunJob | None = st.session_state.get("job")
+    if job and job.is_running:
         _progress(job)
     elif job and job.error:
         markup.error(job.error)
@@ -62,7 +76,7 @@ def show(bench: Bench) -> None:
         _result(bench, job.run)
 
 
-def _target(bench: Bench) -> str | None:
+def target_choice(bench: Bench) -> str | None:
     """Only by name: a browser can give neither an address nor consent to writes."""
     if not bench.suite or all(
         case.mode is not Mode.EXECUTE for case in library.load_suite(bench.store, bench.suite).cases

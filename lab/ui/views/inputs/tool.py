@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from lab.catalog.entries import key_of_tool
 from lab.errors import LabError
 from lab.model.profile import ToolOverride
 from lab.model.tool import Action, Catalog, DescribedTool, Shape, Tool
@@ -87,7 +88,7 @@ def _description_form(bench: Bench, catalog: Catalog, tool: Tool) -> None:
 
 def _override_form(bench: Bench, catalog: Catalog, tool: Tool) -> None:
     profile = library.load_profile(bench.store, bench.profile)
-    old = profile.tools.get(editing.written_as(profile, catalog, tool.name), ToolOverride())
+    old = profile.tools.get(key_of_tool(profile, catalog.tools, tool.name), ToolOverride())
     with st.form(f"overrides-{tool.name}-{hash(old)}", border=False):
         left, right = st.columns(2)
         actions, shapes = [action.value for action in Action], [shape.value for shape in Shape]

@@ -8,7 +8,7 @@ from lab.reports.content import acceptance_figures
 from lab.store.database import Store
 from lab.ui import address, markup, tables
 from lab.ui.session import current_store
-from lab.ui.views import shared, welcome
+from lab.ui.views import cautions, shared, welcome
 from lab.ui.views.signoff import changes, decision, editor, verdict
 from lab.workflows import gating, history, library, signing
 from lab.workflows.gating import GateRequest
@@ -45,6 +45,7 @@ def show() -> None:
                 report = signing.report_on(store, gating.assess(store, request))
             except LabError as error:
                 markup.error(error)
+                cautions.show(gating.cautions_without_verdict(store, request), "refused")
         if report:
             verdict.banner(report)
     decision.form(store, suite, run, report)

@@ -13,6 +13,7 @@ from lab.reports.formats import FORMATS
 from lab.text import counted
 from lab.ui import address, markup, tables
 from lab.ui.address import Page
+from lab.ui.views import cautions
 
 _SIGNS = {
     GateStatus.HOLDS: ("✓", 1),
@@ -26,8 +27,11 @@ def banner(report: Report) -> None:
     assessment = report.assessment
     colour = palette.GREEN if report.is_clear else palette.RED
     markup.note(f"{report.headline}.", f"{assessment.summary} {report.decision_text}", colour=colour, role="status")
+    shown_below = list(map(str, assessment.cautions))
     for remark in (*assessment.waivers, *assessment.warnings):
-        markup.note("", remark, colour=palette.ORANGE)
+        if remark not in shown_below:
+            markup.note("", remark, colour=palette.ORANGE)
+    cautions.show(assessment.cautions, "verdict")
 
 
 def gates(report: Report) -> None:

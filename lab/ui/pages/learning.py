@@ -1,0 +1,3 @@
+from lab.ui.views.learning.page import show
+
+show()

@@ -1,0 +1,3 @@
+from lab.ui.views.tune.page import show
+
+show()

@@ -1,0 +1,139 @@
+"""The suggestions from traces, one of them in full, and promotion."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import streamlit as st
+
+from lab import palette
+from lab.errors import LabError
+from lab.model.signals import LEARNING
+from lab.model.trace import Trace
+from lab.text import some_of
+from lab.tuning.shadow import Learning, Shadow, State
+from lab.ui import address, markup, tables
+from lab.ui.views import gains
+from lab.ui.views.inputs import run
+from lab.ui.views.tune.desk import Desk, progress
+from lab.workflows import learning, versions
+
+_STATES = {State.READY: "Ready", State.BLOCKED: "Blocked", State.PROMOTED: "Promoted"}
+_MOST_ROWS = 12
+
+
+def show(desk: Desk, traces: Sequence[Trace]) -> None:
+    with progress("Trying what was learned") as on_progress:
+        found = desk.workbench.learning(traces, on_progress)
+    with st.container():
+        markup.warnings(found.warnings)
+    if not found.shadows:
+        markup.note("No suggestion yet.", "It takes two successes of one tool, and three wordings for a promotion.")
+        return
+    shadow = next((s for s in found.shadows if s.proposal.id == address.read("lesson")), found.shadows[0])
+    left, right = st.columns(2)
+    with left:
+        _listed(found)
+        _promotion(desk, found, shadow)
+    with right:
+        _detail(shadow, desk.workbench.base.profile.weight(LEARNING.key))
+
+
+def _listed(found: Learning) -> None:
+    card = st.card("Suggestions", caption=f"{found.summary} Only promoted ones change a ranking. Click one to open it.")
+    rows = [
+        {
+            "State": _STATES[shadow.state],
+            "Target or path": shadow.title,
+            "Succeeded": len(shadow.proposal.successes),
+            "Failed": len(shadow.proposal.failures),
+            "Net": shadow.gain.net,
+            "Wordings": shadow.proposal.wordings,
+            "Words": ", ".join(shadow.lesson.words),
+            "Objections": " ".join(shadow.objections),
+        }
+        for shadow in found.shadows
+    ]
+    number = st.column_config.NumberColumn
+    columns = {"State": tables.text_column(75), "Target or path": tables.text_column(165)}
+    columns |= {"Succeeded": number(width=80), "Failed": number(width=55)}
+    columns["Net"] = number(width=45, help="What the suite gains less what it loses, in outcomes and at rank 1")
+    clicked = tables.clickable_grid("lessons", rows, card, columns=columns, key=f"lessons-{id(found)}")
+    if clicked is not None and found.shadows[clicked].proposal.id != address.read("lesson"):
+        address.write(lesson=found.shadows[clicked].proposal.id)
+        st.rerun()
+
+
+def _detail(shadow: Shadow, cap: float) -> None:
+    proposal, lesson = shadow.proposal, shadow.lesson
+    with st.container(border=True):
+        markup.heading(shadow.title)
+        markup.caption("A plan's path" if lesson.path else "A preferred target", proposal.support)
+        _state(shadow)
+        words = ", ".join(f"{word} +{worth * cap:.2f}" for word, worth in lesson.words.items())
+        markup.facts(
+            {
+                f"Words, which give {cap:g} at most": ", ".join(lesson.words) if lesson.path else words,
+                "Left out, since they made cases worse": ", ".join(shadow.left_out),
+            }
+        )
+        for title, attempts in (("Succeeded", proposal.successes), ("Failed", proposal.failures)):
+            if queries := list(dict.fromkeys(f"“{attempt.trace.query[:160]}”" for attempt in reversed(attempts))):
+                markup.text(markup.with_detail(f"{title} for", some_of(queries)))
+    rows = [
+        [*gains.case_cells(pair), pair.before.expected_rank or "none", pair.after.expected_rank or "none"]
+        for pair in gains.moved_first(shadow.gain.cases)
+    ]
+    if rows:
+        note = f"The expected tool's rank in the {len(rows):,} that have one of its words: {shadow.gain.brief}."
+        tables.prose_card(
+            "Cases that it reaches", "reached", ("Change", "Case", "Without", "With"), rows, note, _MOST_ROWS
+        )
+    else:
+        st.card("Cases that it reaches").write(
+            "No query of the suite has one of its words, so the suite cannot test it."
+        )
+
+
+def _state(shadow: Shadow) -> None:
+    if shadow.state is State.BLOCKED:
+        markup.note("Blocked.", *shadow.objections, colour=palette.ORANGE)
+    elif shadow.state is State.READY:
+        update = " It would replace its earlier form in the profile." * shadow.is_update
+        markup.note("Ready.", f"It has the support that it needs, and makes no case worse.{update}")
+    elif shadow.objections:
+        markup.note("Promoted, but the traces no longer bear it out.", *shadow.objections, colour=palette.ORANGE)
+    else:
+        markup.note("Promoted.", "Remove it or roll it back on the page Tune.", colour=palette.GREEN)
+
+
+def _promotion(desk: Desk, found: Learning, shadow: Shadow) -> None:
+    store, latest = desk.bench.store, desk.latest
+    if not found.ready:
+        return
+    note = "It makes a version of the profile and a run, and can be rolled back."
+    with (
+        st.card("Promote", caption=note),
+        st.form(f"promote-{desk.bench.profile}", border=False, enter_to_submit=False),
+    ):
+        if latest != desk.bench.profile:
+            markup.warnings(["Choose the profile's latest version to promote into it."])
+        target, identity = run.target_choice(desk.bench), store.access.identity
+        by = st.text_input("Your name", identity or "", disabled=bool(identity))
+        is_held = run.is_busy() or latest != desk.bench.profile
+        with st.container(horizontal=True):
+            one = st.form_submit_button(
+                "Promote this one", type="primary", disabled=is_held or shadow not in found.ready
+            )
+            every = st.form_submit_button(
+                f"Promote all {len(found.ready):,} that are ready", disabled=is_held, key="all"
+            )
+        if one or every:
+            try:
+                profile, why = learning.promotion(store, found, [shadow] if one else found.ready_together(), by)
+                named = replace(profile, name=profile.name or desk.bench.shelf.new_profile_name(desk.catalog.name))
+                saved = versions.save_version(store, named, why, by, follows=latest.version if latest else 0)
+            except LabError as error:
+                markup.error(error)
+            else:
+                address.write(lesson=shadow.proposal.id)
+                desk.run_saved(saved, target)

@@ -1,0 +1,64 @@
+"""Which misses are being worked on, and whether some cases are held out."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import streamlit as st
+
+from lab.errors import LabError, did_you_mean
+from lab.evaluation.metrics import MISS_DEFINITIONS
+from lab.model.outcome import OUTCOME_LABELS
+from lab.tuning.gains import is_held_out
+from lab.ui import address, markup
+from lab.ui.views import evidence
+from lab.ui.views.tune.desk import Desk
+from lab.workflows.workbench import Draft
+
+_ALL, _CASE = "all", "case"
+
+
+@dataclass(frozen=True, slots=True)
+class Focus:
+    cases: tuple[str, ...] | None  # none for all misses
+    case: str  # where it is a single one
+    is_split: bool
+
+
+def choose(desk: Desk) -> Focus:
+    base, case, cause = desk.workbench.base, address.read("case"), address.read("cause")
+    if case and case not in base.cases:
+        raise LabError(f"The suite {desk.suite.title} has no case {case!r}.", did_you_mean(case, base.cases))
+    misses = [result.row for result in base.results() if result.row.missed]
+    counts = Counter(row.outcome for row in misses)
+    titles = {_CASE: f"The case {case}"} if case else {}
+    titles[_ALL] = f"All misses · {len(misses):,}"
+    titles |= {str(k): f"{OUTCOME_LABELS[k]} · {counts[k]:,}" for k in MISS_DEFINITIONS if counts[k] or k == cause}
+    wanted = _CASE if case else cause if cause in titles else _ALL
+    binding = address.controlled(
+        "focus", wanted, lambda key: address.write(case=None, cause=None if key == _ALL else key)
+    )
+    st.selectbox(
+        "Work on", list(titles), format_func=titles.__getitem__, label_visibility="collapsed", width=260, **binding
+    )
+    refusal = desk.workbench.why_no_split
+    is_split = not refusal and address.read("split") != "no"
+    st.toggle(
+        "Hold out a third",
+        disabled=bool(refusal),
+        help=refusal or "Suggestions never see those cases, so their gain shows whether a fix carries over.",
+        **address.controlled("split", is_split, lambda is_on: address.write(split=None if is_on else "no")),
+    )
+    cases = (case,) if case else None if wanted == _ALL else tuple(row.id for row in misses if row.outcome == wanted)
+    return Focus(cases, case, is_split)
+
+
+def show(desk: Desk, draft: Draft, chosen: Focus) -> None:
+    if not chosen.case:
+        return
+    before, after = desk.workbench.base.result(chosen.case), desk.workbench.preview(draft).after.result(chosen.case)
+    with st.container(border=True):
+        markup.heading(after.row.query)
+        ranks = dict.fromkeys(str(result.row.expected_rank or "none") for result in (before, after))
+        is_held = chosen.is_split and is_held_out(chosen.case)
+        markup.caption(f"expects {after.row.expected_target}", f"rank {' → '.join(ranks)}", is_held and "held out")
+        evidence.verdict(after)

@@ -1,0 +1,33 @@
+"""From a miss to a fix that is tried, saved and can be undone."""
+
+import streamlit as st
+
+from lab.ui.views import shared
+from lab.ui.views.tune import drafts, focus, forms, preview, spots, suggestions, toml, versions
+from lab.ui.views.tune.desk import open_desk
+
+_TABS = {"suggest": "Suggestions", "edit": "Edit", "toml": "TOML", "spots": "Weak spots", "versions": "Versions"}
+
+
+def show() -> None:
+    desk = open_desk("Tune")
+    if desk is None:
+        return
+    with st.container():
+        draft = drafts.current(desk)
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        tab = shared.tabs(_TABS)
+        chosen = None if tab == "versions" else focus.choose(desk)
+    if chosen is None:
+        versions.show(desk)
+        return
+    if tab == "spots":
+        spots.show(desk, draft, chosen)
+        return
+    left, right = st.columns(2)
+    # The preview first, since suggestions take longer.
+    with right:
+        preview.show(desk, draft, chosen)
+    with left:
+        focus.show(desk, draft, chosen)
+        {"suggest": suggestions.show, "edit": forms.show, "toml": toml.show}[tab](desk, draft, chosen)

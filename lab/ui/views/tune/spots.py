@@ -1,0 +1,52 @@
+"""What the misses say about the catalog itself."""
+
+import streamlit as st
+
+from lab.text import some_of
+from lab.ui import markup, tables
+from lab.ui.address import NONE, Page
+from lab.ui.views.tune.desk import Desk
+from lab.ui.views.tune.focus import Focus
+from lab.workflows.workbench import Draft
+
+_MOST_ROWS = 15
+
+
+def show(desk: Desk, draft: Draft, focus: Focus) -> None:
+    confusions, repairs = desk.workbench.weak_spots(draft, split=focus.is_split, focus=focus.cases)
+    cases, left, right = desk.workbench.base.cases, *st.columns(2)
+    pairs = [
+        (
+            len(pair.cases),
+            markup.tag(
+                "div",
+                markup.identifier(pair.expected),
+                " and " if pair.reverse_count else " loses to ",
+                markup.identifier(pair.taken_for),
+                " lose to each other" * bool(pair.reverse_count),
+                markup.muted(some_of([f"“{cases[case_id].query[:120]}”" for case_id in pair.cases], 1)),
+            ),
+        )
+        for pair in confusions
+    ]
+    faults = [
+        (len(repair.cases), markup.with_detail(markup.identifier(repair.tool), repair.problem)) for repair in repairs
+    ]
+    with left:
+        if pairs:
+            note = "Say in their descriptions what tells them apart."
+            tables.prose_card("Tools that are confused most", "confused", ("Cases", "Pair"), pairs, note, _MOST_ROWS)
+        else:
+            st.card("Tools that are confused most").write("No expected tool loses to another.")
+    with right:
+        if not faults:
+            st.card("Tools whose source needs repair").write("The lab finds no fault in the catalog's source.")
+            return
+        note = "A repair in the source helps every engine, and the model too."
+        tables.prose_card("Tools whose source needs repair", "repairs", ("Misses", "Tool"), faults, note, _MOST_ROWS)
+        names = list(dict.fromkeys(repair.tool for repair in repairs))
+        if tool := st.selectbox("Open a tool to edit its description", names, None, placeholder="Choose a tool"):
+            profile = desk.bench.profile.name if desk.bench.profile else NONE
+            Page.INPUTS.open(
+                tab="catalog", tool=tool, suite=desk.suite.name, catalog=desk.catalog.name, profile=profile
+            )

@@ -1,0 +1,79 @@
+"""The fixes that the lab proposes on top of the draft."""
+
+from functools import partial
+
+import streamlit as st
+
+from lab import palette
+from lab.text import some_of
+from lab.tuning.gains import is_held_out
+from lab.tuning.suggestions import Advice, Suggestion
+from lab.ui import address, markup
+from lab.ui.views import gains
+from lab.ui.views.tune import drafts
+from lab.ui.views.tune.desk import Desk, progress
+from lab.ui.views.tune.focus import Focus
+from lab.workflows.workbench import Draft
+
+_PAGE = 8
+
+
+def show(desk: Desk, draft: Draft, focus: Focus) -> None:
+    note = "Each was tried on the suite, on top of the draft. Accept only those that are true of your API."
+    with st.card("Suggested fixes", caption=note):
+        if not desk.workbench.base.retriever.engine.weights:
+            markup.note("This engine matches plain words.", "It takes only limits. Choose lexical or hybrid to tune.")
+            return
+        if focus.case and focus.is_split and is_held_out(focus.case):
+            markup.note(
+                "This case is held out,", "so no fix is made from it. Fixes for other misses may still reach it."
+            )
+            st.button("Tune on all cases", on_click=lambda: address.write(split="no"))
+            return
+        with progress("Trying fixes") as on_progress:
+            advice = desk.workbench.advice(draft, split=focus.is_split, focus=focus.cases, on_progress=on_progress)
+        _listed(desk, draft, focus, advice)
+
+
+def _listed(desk: Desk, draft: Draft, focus: Focus, advice: Advice) -> None:
+    most = st.session_state.get("suggestions-shown", _PAGE)
+    for suggestion in advice.suggestions[:most]:
+        _suggestion(desk, draft, suggestion, is_split=advice.is_split)
+    if advice.suggestions[most:]:
+        st.button(
+            f"Show {len(advice.suggestions) - most:,} more",
+            on_click=lambda: st.session_state.update({"suggestions-shown": 1000}),
+        )
+    trial = desk.workbench.preview(draft).after
+    if advice.suggestions:
+        markup.caption(advice.summary)
+    elif not any(result.row.missed for result in trial.results(focus.cases)):
+        markup.success("Nothing left to fix here.")
+    else:
+        markup.note("No suggestion.", advice.summary, "Try an entry of your own under Edit, or see Weak spots.")
+    if refusal := desk.workbench.why_no_split:
+        markup.note("", refusal, colour=palette.ORANGE)
+
+
+def _suggestion(desk: Desk, draft: Draft, suggestion: Suggestion, *, is_split: bool) -> None:
+    entry, cases = suggestion.entry, desk.workbench.base.cases
+    with st.container(
+        horizontal=True, vertical_alignment="center", border=True, key=f"suggestion-{entry.id}", wrap=False
+    ):
+        queries = [f"“{cases[case_id].query[:90]}”" for case_id in suggestion.seen.won]
+        markup.show(
+            markup.tag(
+                "div",
+                markup.tag(
+                    "div", markup.tag("strong", entry), " ", markup.tag("span", entry.kind, css="lab-muted lab-label")
+                ),
+                gains.in_brief(suggestion.gain, is_split=is_split),
+                markup.muted(f"For {some_of(queries, 1)}"),
+                css="lab-text",
+            )
+        )
+        st.button(
+            "Add to the draft",
+            key=f"add-{entry.id}",
+            on_click=drafts.on_click(desk, partial(draft.with_entries, [entry])),
+        )

@@ -1,0 +1,89 @@
+"""A profile's versions: their notes, the difference between two, and going back."""
+
+import streamlit as st
+
+from lab.errors import LabError
+from lab.evaluation.metrics import METRICS
+from lab.model.run import InputVersion, Run
+from lab.ui import address, markup, tables
+from lab.ui.address import Page
+from lab.ui.views.inputs import run
+from lab.ui.views.tune.desk import Desk
+from lab.workflows import history, versions
+from lab.workflows.versions import EMPTY
+
+_TOP_1 = METRICS["top1_hit_rate"]
+_MOST_ROWS = 30
+
+
+def show(desk: Desk) -> None:
+    store, latest = desk.bench.store, desk.latest
+    if latest is None:
+        markup.note("No profile is chosen.", "Saving a draft makes its first version.")
+        return
+    listed = versions.versions_of(store, latest.name)
+    runs = history.runs_by_version(store, desk.suite.name, latest.name)
+    rows = [
+        (
+            f"v{each.version.version}",
+            markup.with_detail(each.note or "No note", " ".join([f"{each.saved_at:%Y-%m-%d %H:%M} UTC", each.author])),
+            markup.with_detail(_TOP_1.format(last.metrics[_TOP_1.key]), last.title)
+            if (last := runs.get(each.version.version))
+            else markup.muted("not run"),
+        )
+        for each in listed
+    ]
+    left, right = st.columns(2)
+    with left:
+        note = "Top-1 is that of the version's last run on this suite."
+        tables.prose_card("Versions", "versions", ("Version", "Note", _TOP_1.label), rows, note, _MOST_ROWS)
+    with right, st.card("Compare, download or roll back"):
+        _two_versions(desk, latest, runs)
+
+
+def _two_versions(desk: Desk, latest: InputVersion, runs: dict[int, Run]) -> None:
+    store, name = desk.bench.store, latest.name
+    titles = {str(n): f"v{n}" if n != EMPTY else "Empty profile" for n in range(latest.version, EMPTY - 1, -1)}
+    chosen = []
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        for key, usual in (("from", latest.version - 1), ("to", latest.version)):
+            wanted = address.read(key) if address.read(key) in titles else str(usual)
+            st.selectbox(key.title(), titles, format_func=titles.__getitem__, **address.bound(key, wanted))
+            chosen.append(int(wanted))
+    old, new = chosen
+    difference = versions.difference(store, name, old, new)
+    edits = [("Added", entry) for entry in difference.edits.added] + [
+        ("Removed", entry) for entry in difference.edits.removed
+    ]
+    if edits:
+        markup.table(
+            ("Change", "Entry"), ((what, markup.with_detail(entry, entry.kind)) for what, entry in edits[:_MOST_ROWS])
+        )
+    else:
+        markup.caption("They have the same entries.")
+    if difference.lines:
+        st.expander("Line by line").code(difference.lines, "diff", wrap_lines=True)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for number in sorted({old, new} - {EMPTY}):
+            text = versions.profile_at(store, name, number).text
+            tables.download_file(f"v{number}", f"{name}.toml", text.encode, f"version-{number}")
+        if old != new and old in runs and new in runs:
+            Page.COMPARE.link("Compare their runs", runs=address.run_ids([runs[old], runs[new]]))
+    if old != latest.version:
+        _roll_back(desk, latest, old)
+
+
+def _roll_back(desk: Desk, latest: InputVersion, number: int) -> None:
+    target = run.target_choice(desk.bench)
+    label = f"Roll back to v{number}" if number != EMPTY else "Roll back to an empty profile"
+    why = "It becomes a new version, and the suite is run. No version is lost."
+    # With the latest version in its key, a click on a page that is out of date does nothing.
+    if st.button(
+        label, type="primary", icon=":material/history:", help=why, disabled=run.is_busy(), key=f"back-{latest.version}"
+    ):
+        try:
+            saved = versions.roll_back(desk.bench.store, latest.name, number, follows=latest.version)
+        except LabError as error:
+            markup.error(error)
+        else:
+            desk.run_saved(saved, target)
