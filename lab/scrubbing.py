@@ -10,7 +10,7 @@ _IDENTIFIERS = {
     MASK: r"""(?P<kept>(?i:\b(?:pass(?:word|wd|phrase|code)|pwd|pin|otp|cvv|secret|token|api[ _-]?key)
                   (?:["']?\s*[:=]\s*|\s+is\s+|\s+(?=\S{0,40}\d))))(?!\[masked\])(?:"[^"\n]{1,200}"|[^\s,;]+)
               | (?P<link>\bhttps?://[^\s?\#]{1,500}[?\#])\S+""",
-    "[email]": r"(?<![\w.+%-])[\w.+%'-]{1,64}(?:@|%40|[ ]?[\[(]at[\])][ ]?)[\w-]{1,63}(?:\.[\w-]{1,63})+",
+    "[email]": r"(?<![\w.+%-])[\w.+%-][\w.+%'-]{0,63}(?:@|%40|[ ]?[\[(]at[\])][ ]?)[\w-]{1,63}(?:\.[\w-]{1,63})+",
     "[user]": r"""(?P<kept>(?i:\b(?:user|customer|account|member|client|employee|patient|session|device|login)
                       (?:[ _-]?(?:id|name|no\.?|number)["']?(?:\s*[:=\#]\s*|\s+is\s+)|["']?\s*=\s*
                         |(?:[ _-]?(?:id|name|no\.?|number))?[\s:\#]+(?=["']?[\w.-]{0,40}[\d_]))))["']?\w[\w.-]*["']?

@@ -7,6 +7,7 @@ from functools import cache
 
 import pytest
 
+from lab.cli.commands import app
 from lab.errors import LabError
 from lab.execution.loopback import serve
 from lab.retrieval.embedding.embedder import Embedder
@@ -135,3 +136,15 @@ def require(is_present, what):
     """Skips with a reason on a user's machine. In CI nothing may skip."""
     if not is_present:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+@pytest.fixture
+def call(capsys):
+    """A command in this process, which starts far sooner. It gives what was printed, and raises LabError."""
+
+    def called(*arguments):
+        capsys.readouterr()
+        app(list(map(str, arguments)), standalone_mode=False)
+        return capsys.readouterr().out
+
+    return called

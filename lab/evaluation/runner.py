@@ -32,8 +32,11 @@ def planner_of(retriever: Retriever) -> "Planner":
     return Planner(retriever)
 
 
-def run_case(case: Case, retriever: Retriever, top_k: int | None = None) -> CaseResult:
-    """As far as its plan; an execute case that gets there is skipped. An exception or a time-out is its `error`."""
+def run_case(case: Case, retriever: Retriever, top_k: int | None = None, *, by_word: bool = True) -> CaseResult:
+    """As far as its plan; an execute case that gets there is skipped. An exception or a time-out is its `error`.
+
+    Explaining a miss `by_word` takes longer than ranking, and changes no outcome.
+    """
     row = CaseRow(
         case.id,
         case.fingerprint(),
@@ -51,7 +54,7 @@ def run_case(case: Case, retriever: Retriever, top_k: int | None = None) -> Case
     planner = None if case.mode is Mode.SEARCH else planner_of(retriever)
     started = time.perf_counter()
     try:
-        result = _search(case, row, retriever)
+        result = _search(case, row, retriever, by_word=by_word)
         if (
             planner
             and (selected := result.row.selected)
@@ -75,13 +78,13 @@ def _error(case: Case, row: CaseRow, cause: str, look_first: str) -> CaseResult:
     return CaseResult(replace(row, status=Status.ERROR, cause=cause), Evidence(case, look_first=look_first))
 
 
-def _search(case: Case, row: CaseRow, retriever: Retriever) -> CaseResult:
+def _search(case: Case, row: CaseRow, retriever: Retriever, *, by_word: bool) -> CaseResult:
     retrieval = retriever.retrieve(case.query, row.top_k)
     candidates = retrieval.candidates
     targets = [retrieval.explain(name) for name in case.targets if name in retriever.tools]
     expected = min(targets, key=lambda target: target.rank or math.inf, default=None)
     rival = next((retrieval.explain(c.name) for c in candidates if expected is None or c.name != expected.name), None)
-    if expected and expected.rank != 1:
+    if by_word and expected and expected.rank != 1:
         expected, rival = retrieval.by_word(expected), rival and retrieval.by_word(rival)
     selection = select(candidates, retriever.tools, case.llm_target, retrieval.runner_up)
     evidence = Evidence(

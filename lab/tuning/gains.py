@@ -44,14 +44,14 @@ class Gain(PairedCases):
         return len(self.fixed) - len(self.broken) + len(self.gained_rank_1) - len(self.lost_rank_1)
 
     @property
+    def tallies(self) -> list[tuple[int, str, int]]:
+        """Each count with its name, and whether it is good (1) or bad (-1)."""
+        outcomes = [(len(self.fixed), "fixed", 1), (len(self.broken), "broken", -1)]
+        return [*outcomes, (len(self.gained_rank_1), "to rank 1", 1), (len(self.lost_rank_1), "off rank 1", -1)]
+
+    @property
     def brief(self) -> str:
-        counts = {
-            "fixed": self.fixed,
-            "broken": self.broken,
-            "to rank 1": self.gained_rank_1,
-            "off rank 1": self.lost_rank_1,
-        }
-        return ", ".join(f"{len(ids):,} {what}" for what, ids in counts.items() if ids) or "no change"
+        return ", ".join(f"{count:,} {name}" for count, name, _ in self.tallies if count) or "no change"
 
     @property
     def tuning(self) -> "Gain":

@@ -15,7 +15,8 @@ from lab.tuning.weak_spots import Confusion, Repair, confusions, repairs
 
 # An alias reruns only the cases that have its word. Any other entry builds the index again and reruns them all.
 _MOST_ALIASES = 600
-_MOST_OTHERS = 36
+_MOST_OTHERS, _LEAST_OTHERS = 36, 12
+_MOST_RERUNS = 15_000  # of single cases, which lowers that number for a large suite
 _CHOICES_IN_FOCUS = 3  # for each case
 
 
@@ -52,7 +53,7 @@ def advise(
     focus: Collection[str] | None = None,
     on_progress: Callable[[int, int], object] | None = None,
 ) -> Advice:
-    """With a `focus`, only fixes for those cases. Held-out cases are run only once the choice is made."""
+    """With a `focus`, only fixes for those cases. Held-out cases have no part in the choice."""
     if not trial.retriever.engine.weights:
         raise LabError("This engine matches plain words, so there is nothing to tune.", "Choose lexical or hybrid.")
     refusal = why_no_split(list(trial.cases)) if split else ""
@@ -60,7 +61,7 @@ def advise(
     seen = [case_id for case_id in trial.cases if not (is_split and is_held_out(case_id))]
     trial.results()
     proposed = _proposals(trial, seen, focus)
-    queue = _within_budget(proposed)
+    queue = _within_budget(proposed, len(seen))
     found = []
     for done, entry in enumerate(queue, start=1):
         if suggestion := _try(trial, entry, proposed[entry], seen):
@@ -85,15 +86,16 @@ def _proposals(trial: Trial, seen: list[str], focus: Collection[str] | None) -> 
     return {entry: case_ids for entry, case_ids in proposed.items() if entry not in present}
 
 
-def _within_budget(proposed: dict[Entry, list[str]]) -> list[Entry]:
+def _within_budget(proposed: dict[Entry, list[str]], case_count: int) -> list[Entry]:
     """Those for several misses first, and then one for each miss before a second for any."""
     turns, ranks = Counter[tuple[str, bool]](), {}
     for entry, case_ids in proposed.items():
         turns[key := (case_ids[0], entry.section in ALIAS_TABLES)] += 1
         ranks[entry] = (-len(case_ids), turns[key])
+    most = max(min(_MOST_RERUNS // case_count, _MOST_OTHERS), _LEAST_OTHERS)
     ordered = sorted(proposed, key=ranks.__getitem__)
     aliases = [entry for entry in ordered if entry.section in ALIAS_TABLES][:_MOST_ALIASES]
-    others = [entry for entry in ordered if entry.section not in ALIAS_TABLES][:_MOST_OTHERS]
+    others = [entry for entry in ordered if entry.section not in ALIAS_TABLES][:most]
     return sorted([*aliases, *others], key=lambda entry: entry.order)
 
 

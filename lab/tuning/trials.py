@@ -32,7 +32,7 @@ class Trial:
     def result(self, case_id: str) -> CaseResult:
         """An execute case counts as passed once it is planned."""
         if case_id not in self._results:
-            result = run_case(self.cases[case_id], self.retriever, self.top_k)
+            result = run_case(self.cases[case_id], self.retriever, self.top_k, by_word=False)
             self._results[case_id] = stages.resumed(result) if result.row.status is Status.SKIPPED else result
         return self._results[case_id]
 

@@ -13,7 +13,7 @@ _FIGURES = ("pass_rate", "top1_hit_rate", "topk_hit_rate", "avg_tokens")
 
 def in_brief(gain: Gain, *, is_split: bool) -> markup.Html:
     parts = gain.parts(is_split=is_split)
-    lines = (markup.tag("span", f"{name}: ", _toned(part), "  ", css="lab-part") for name, part in parts.items())
+    lines = (markup.tag("div", f"{name}: ", _toned(part)) for name, part in parts.items())
     return markup.tag("div", *lines)
 
 
@@ -44,4 +44,6 @@ def case_cells(pair: CasePair, *, is_split: bool = False) -> list[object]:
 
 
 def _toned(gain: Gain) -> markup.Html:
-    return markup.tag("span", gain.brief, css="lab-bad" if gain.net < 0 else "lab-good" if gain.net else "lab-muted")
+    counts = [markup.toned(f"{count:,} {name}", goodness) for count, name, goodness in gain.tallies if count]
+    listed = [piece for count in counts for piece in (", ", count)][1:]
+    return markup.tag("span", *listed) if listed else markup.toned("no change", 0)

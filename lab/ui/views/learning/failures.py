@@ -24,10 +24,10 @@ def show(desk: Desk, traces: Sequence[Trace]) -> None:
         {"Query": trace.query, "Used": " → ".join(trace.tools), "Times": times, "In the suite": trace.query in cases}
         for trace, times in failed.items()
     ]
-    card = left.card("Failed attempts", caption="Click one to make it a case.")
+    card = left.container().card("Failed attempts", caption="Click one to make it a case.")
     columns = dict.fromkeys(rows[0]) | {"Query": tables.text_column(250)}
     trace = list(failed)[tables.clickable_grid("failed", rows, card, columns=columns, key=f"failed-{len(traces)}") or 0]
-    with right.card("Keep it as a case"):
+    with right.container().card("Keep it as a case"):
         markup.heading(trace.query)
         markup.caption(f"It failed with {' → '.join(trace.tools)}.")
         if trace.query in cases:

@@ -31,10 +31,10 @@ def show(desk: Desk, traces: Sequence[Trace]) -> None:
         return
     shadow = next((s for s in found.shadows if s.proposal.id == address.read("lesson")), found.shadows[0])
     left, right = st.columns(2)
-    with left:
+    with left.container():
         _listed(found)
         _promotion(desk, found, shadow)
-    with right:
+    with right.container():
         _detail(shadow, desk.workbench.base.profile.weight(LEARNING.key))
 
 
@@ -117,12 +117,13 @@ def _promotion(desk: Desk, found: Learning, shadow: Shadow) -> None:
     ):
         if latest != desk.bench.profile:
             markup.warnings(["Choose the profile's latest version to promote into it."])
+        markup.caption(f"Open: {shadow.title}")
         target, identity = run.target_choice(desk.bench), store.access.identity
         by = st.text_input("Your name", identity or "", disabled=bool(identity))
         is_held = run.is_busy() or latest != desk.bench.profile
         with st.container(horizontal=True):
             one = st.form_submit_button(
-                "Promote this one", type="primary", disabled=is_held or shadow not in found.ready
+                "Promote the open one", type="primary", disabled=is_held or shadow not in found.ready
             )
             every = st.form_submit_button(
                 f"Promote all {len(found.ready):,} that are ready", disabled=is_held, key="all"

@@ -26,8 +26,8 @@ def show() -> None:
         return
     left, right = st.columns(2)
     # The preview first, since suggestions take longer.
-    with right:
+    with right.container():
         preview.show(desk, draft, chosen)
-    with left:
+    with left.container():
         focus.show(desk, draft, chosen)
         {"suggest": suggestions.show, "edit": forms.show, "toml": toml.show}[tab](desk, draft, chosen)

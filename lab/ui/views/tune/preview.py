@@ -31,7 +31,7 @@ def show(desk: Desk, draft: Draft, focus: Focus) -> None:
         tables.download_file("TOML", f"{draft.profile.name}.toml", lambda: draft.text, "draft-toml")
         st.button("Discard", disabled=is_blank, type="tertiary", on_click=drafts.discard, args=[desk])
     with card:
-        markup.caption(start, "No edits yet: add a suggestion, or make your own." * is_blank)
+        markup.caption(start + " No edits yet: add a suggestion, or make your own." * is_blank)
         is_stale = _staleness(desk, draft)
         if not is_stale:
             _edits(desk, draft, preview)

@@ -32,13 +32,13 @@ def show(desk: Desk, draft: Draft, focus: Focus) -> None:
     faults = [
         (len(repair.cases), markup.with_detail(markup.identifier(repair.tool), repair.problem)) for repair in repairs
     ]
-    with left:
+    with left.container():
         if pairs:
             note = "Say in their descriptions what tells them apart."
             tables.prose_card("Tools that are confused most", "confused", ("Cases", "Pair"), pairs, note, _MOST_ROWS)
         else:
             st.card("Tools that are confused most").write("No expected tool loses to another.")
-    with right:
+    with right.container():
         if not faults:
             st.card("Tools whose source needs repair").write("The lab finds no fault in the catalog's source.")
             return

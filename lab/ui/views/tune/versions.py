@@ -34,10 +34,10 @@ def show(desk: Desk) -> None:
         for each in listed
     ]
     left, right = st.columns(2)
-    with left:
+    with left.container():
         note = "Top-1 is that of the version's last run on this suite."
         tables.prose_card("Versions", "versions", ("Version", "Note", _TOP_1.label), rows, note, _MOST_ROWS)
-    with right, st.card("Compare, download or roll back"):
+    with right.container(), st.card("Compare, download or roll back"):
         _two_versions(desk, latest, runs)
 
 

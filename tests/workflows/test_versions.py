@@ -1,0 +1,91 @@
+import codecs
+
+import pytest
+
+import lab
+from lab.catalog.entries import Entry
+from lab.errors import LabError
+from lab.model.caution import CautionKind
+from lab.model.signoff import Access
+from lab.store.database import Store
+from lab.workflows import versions
+from lab.workflows.profile_file import PROFILE_VARIABLE, ProfileFile
+from lab.workflows.workbench import Draft, moved_onto, save_draft
+from tests.builders import mcp_tools, profile_of
+
+OURS = '# Ours\n[weights]  # last resort\nseed = 1.0\n\n# Words\n[resource_aliases]\nbill = "invoice"\n'
+PARCEL, SCRAP = Entry(("resource_aliases", "parcel"), "shipment"), Entry(("action_aliases", "scrap"), "delete")
+
+
+def draft_of(store, name="ours"):
+    latest = versions.versions_of(store, name)[0].version
+    return Draft(latest, latest.version, versions.profile_at(store, name, latest.version).text)
+
+
+@pytest.fixture
+def linked(store, tmp_path, monkeypatch):
+    path = tmp_path / "ours.toml"
+    path.write_bytes(codecs.BOM_UTF8 + OURS.replace("\n", "\r\n").encode())
+    monkeypatch.setenv(PROFILE_VARIABLE, str(path))
+    versions.take_in(store, ProfileFile(path))
+    return path
+
+
+def test_the_file_keeps_its_comments_order_and_line_ends_and_a_rollback_restores_it(store, linked):
+    before = linked.read_bytes()
+    save_draft(store, draft_of(store).with_entries([PARCEL]), "Parcels")
+    assert linked.read_bytes() == before + b'parcel = "shipment"\r\n'
+    assert versions.difference(store, "ours", 1, 2).edits.added == (PARCEL,)
+    versions.roll_back(store, "ours", 1, "reviewer")
+    assert linked.read_bytes() == before
+    notes = [(each.note, each.author) for each in versions.versions_of(store, "ours")]
+    assert notes == [("Rolled back to v1", "reviewer"), ("Parcels", ""), ("Read from ours.toml", "")]
+
+
+def test_an_edit_made_meanwhile_is_not_overwritten(store, linked):
+    draft = draft_of(store).with_entries([PARCEL])
+    linked.write_text(OURS + SCRAP.toml)
+    with pytest.raises(LabError, match="changed meanwhile"):
+        save_draft(store, draft, "Parcels")
+    save_draft(store, moved_onto(store, draft, draft_of(store).base), "Parcels")
+    assert linked.read_text() == OURS + 'parcel = "shipment"\n' + SCRAP.toml
+
+
+def test_a_file_that_cannot_be_written_leaves_no_version(store, tmp_path):
+    with pytest.raises(LabError, match="cannot be written"):
+        versions.save_version(store, profile_of(OURS), file=ProfileFile(tmp_path / "absent" / "test.toml"))
+    with pytest.raises(LabError, match="no profile called"):
+        versions.versions_of(store, "test")
+
+
+def test_a_viewer_can_change_neither_the_store_nor_the_file(store, linked):
+    before = linked.read_bytes()
+    with pytest.raises(LabError, match="read-only"):
+        versions.roll_back(Store(store.path, Access("It is read-only.")), "ours", 0)
+    assert linked.read_bytes() == before
+
+
+def test_a_comparison_and_a_sign_off_carry_the_cautions(shop, cases, aliases, write):
+    lab.run_suite(cases, shop, label="before")
+    lab.run_suite(cases, shop, profile=aliases, label="after")
+    (caution,) = lab.compare_runs("before", "after").comparisons[0].cautions
+    gates = write("gates.toml", '[[gate]]\nmetric = "top1_hit_rate"\nmin = 0.5')
+    assert caution.kind is CautionKind.FEW_CASES
+    assert lab.sign_off("after", gates, by="reviewer", baseline="before").basis.warnings == (str(caution),)
+
+
+def test_the_curve_of_a_stored_run_agrees_with_its_metrics(shop, write):
+    suite = write("low.jsonl", [{"query": "show order 7", "expected_target": "searchOrders"}])
+    narrow, wide = (lab.run_suite(suite, shop, top_k=k) for k in (1, 8))
+    (caution,) = lab.compare_runs(narrow.run_id, wide.run_id).comparisons[0].cautions
+    ends = [(point.hit_rate, point.avg_tokens) for point in (caution.curve[0], caution.curve[-1])]
+    assert ends == [(run.metrics["topk_hit_rate"], run.metrics["avg_tokens"]) for run in (narrow, wide)]
+
+
+def test_a_description_stuffed_with_the_suites_words_is_called_out(write):
+    queries = ["umbrella needed tomorrow", "sunscreen advice", "picnic outlook"]
+    suite = write("weather.jsonl", [{"query": query, "expected_target": "get_forecast"} for query in queries])
+    for label, text in (("plain", "Weather."), ("stuffed", f"Weather. {' '.join(queries)}")):
+        lab.run_suite(suite, write("api.json", mcp_tools(get_forecast=text, get_news="News.")), label=label)
+    found = lab.compare_runs("plain", "stuffed", allow_catalog_change=True).comparisons[0].cautions
+    assert "get_forecast" in next(each for each in found if each.kind is CautionKind.TEXT_OUTWEIGHS).evidence
