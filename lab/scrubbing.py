@@ -7,8 +7,9 @@ from lab.masking import MASK, mask_credentials
 
 # What stands in for each kind. The order matters: an address holds digits that would pass for a phone number.
 _IDENTIFIERS = {
-    MASK: r"""(?P<kept>(?i:\b(?:pass(?:word|wd|phrase|code)|pwd|pin|otp|cvv|secret|token|api[ _-]?key)
-                  (?:["']?\s*[:=]\s*|\s+is\s+|\s+(?=\S{0,40}\d))))(?!\[masked\])(?:"[^"\n]{1,200}"|[^\s,;]+)
+    MASK: r"""(?P<kept>(?i:(?:pass(?:word|wd|phrase|code)|pwd|\b(?:pin|otp|cvv)|secret|token|api[ _-]?key)(?:[ _-]?key)?
+                  (?:["']?\s*[:=]\s*|\s+is:?\s+|(?:\s+to)?\s+(?=\S{0,40}\d))))
+                (?!\[masked\])(?:"[^"\n]{1,200}"|'[^'\n]{1,200}'|\S*[^\s,;])
               | (?P<link>\bhttps?://[^\s?\#]{1,500}[?\#])\S+""",
     "[email]": r"(?<![\w.+%-])[\w.+%-][\w.+%'-]{0,63}(?:@|%40|[ ]?[\[(]at[\])][ ]?)[\w-]{1,63}(?:\.[\w-]{1,63})+",
     "[user]": r"""(?P<kept>(?i:\b(?:user|customer|account|member|client|employee|patient|session|device|login)
@@ -25,7 +26,8 @@ _IDENTIFIERS = {
                    | (?<![\w:])(?:[\da-fA-F]{1,4}:){1,6}:(?:[\da-fA-F]{1,4}:){0,5}
                      (?=[a-fA-F]{0,3}\d)[\da-fA-F]{1,4}\b""",
     # Phone, card and social security numbers. A date with its time has as many digits, and is none of them.
-    "[number]": r"(?<![\w.-])(?<!\d[ ])(?!\d{4}-\d\d-\d\d)(?:\+(?:[ ().-]{0,2}\d){7,}|\(?\d(?:[ ().-]{0,2}\d){8,})",
+    "[number]": r"""(?<!\w)(?<!\d[ ./-])(?!\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4})
+                    (?:\+(?:[ ()./-]{0,2}\d){7,}|\(?\d(?:[ ()./-]{0,2}\d){8,})""",
 }
 _PATTERNS = {stand_in: re.compile(pattern, re.VERBOSE) for stand_in, pattern in _IDENTIFIERS.items()}
 _STAND_INS = re.compile("|".join(map(re.escape, _IDENTIFIERS)))

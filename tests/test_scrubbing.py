@@ -14,6 +14,15 @@ from tests.builders import seeded
         ("Authorization: Bearer abc123def456", "Authorization: Bearer [masked]"),
         ("my password is hunter-two, reset it", "my password is [masked], reset it"),
         ("open https://example.com/a?session=xyz now", "open https://example.com/a?[masked] now"),
+        (
+            "use access_token=abc123XYZ and DB_PASSWORD: 'two words'",
+            "use access_token=[masked] and DB_PASSWORD: [masked]",
+        ),
+        (
+            "change my newPassword to hunter2, secret_key=ab,cd",
+            "change my newPassword to [masked], secret_key=[masked]",
+        ),
+        ("ssn-078-05-1120, tel.4155550134, 415/555/0134", "ssn-[number], tel.[number], [number]"),
         ("call +44 20 7946 0958 or (555) 010-0199", "call [number] or [number]"),
         ("card 4111 1111 1111 1111 and ssn 078-05-1120", "card [number] and ssn [number]"),
         ("from 192.0.2.17 and 2001:db8::1", "from [address] and [address]"),
@@ -37,6 +46,7 @@ def test_identifiers_are_replaced(text, scrubbed):
         "list user accounts and customer orders",
         "parcels sent on 2026-01-05 10:30",
         "reset my password please",
+        "orders of 05/01/2026 10:30",
         "upgrade to 1.25.5 with std::vector",
     ],
 )

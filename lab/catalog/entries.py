@@ -204,10 +204,12 @@ def _value_after(values: Mapping[str, Any], entry: Entry, *, adding: bool) -> An
     if entry.section not in _LISTS:
         return entry.value if adding else None
     items, place = _at(values, entry.keys) or [], _place(entry)
-    if adding and entry.value in items:
+    if not adding:
+        return [item for item in items if item != entry.value] or None
+    if entry.value in items:
         return items
-    kept = [item for item in items if (_place(Entry(entry.keys, item)) != place if adding else item != entry.value)]
-    return kept + [entry.value] * adding or None
+    at = next((at for at, item in enumerate(items) if _place(Entry(entry.keys, item)) == place), len(items))
+    return [*items[:at], entry.value, *items[at + 1 :]]
 
 
 def _at(values: Mapping[str, Any], keys: Keys) -> Any:

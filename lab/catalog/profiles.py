@@ -14,6 +14,9 @@ from lab.model.profile import Edge, FieldRepair, Lesson, Limits, Profile, ToolOv
 from lab.model.signals import SIGNALS
 from lab.model.tool import Action, Shape
 
+FieldType = Literal["", "string", "integer", "number", "boolean", "array", "object"]
+Location = Literal["", "path", "query", "header", "cookie", "body", "form", "argument"]
+
 _Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 _Amount = Annotated[float, Field(ge=0, le=1e6, strict=True)]
 
@@ -24,7 +27,7 @@ class _Table(BaseModel):
 
 class _Repair(_Table):
     name: _Word
-    type: Literal["", "string", "integer", "number", "boolean", "array", "object"] = ""
+    type: FieldType = ""
 
     @model_validator(mode="before")
     @classmethod
@@ -33,7 +36,7 @@ class _Repair(_Table):
 
 
 class _Input(_Repair):
-    location: Literal["", "path", "query", "header", "cookie", "body", "form", "argument"] = ""
+    location: Location = ""
     required: bool = True
     default: str | int | float | bool | None = None
 

@@ -149,4 +149,5 @@ def rollback(
 
     name, file = named_profile(profile)
     saved = roll_back(Store(store), name, version, by, file=file)
+    output.warn([f"No file was written, since {profile!r} is none. Name its file to roll that back too."] * (not file))
     output.show(saved, tuning_documents.version if as_json else tuning_tables.rolled_back)

@@ -6,14 +6,22 @@ them with that table. Where a table has a [header], the lines are therefore edit
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any
 
 import tomlkit
+from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable
 
+from lab.errors import LabError
+
 Keys = tuple[str, ...]
+
+_TOKEN = re.compile(
+    r'''"""(?:\\.|[^\\])*?"{3,5}|"(?:\\.|[^"\\\n])*"''' r"""|'''.*?'{3,5}|'[^'\n]*'|#[^\n]*|[][{}\n]""", re.DOTALL
+)
 
 
 @dataclass(slots=True)
@@ -21,7 +29,8 @@ class _Table:
     keys: Keys
     start: int  # of its header, among the statements
     end: int  # after its last key
-    places: dict[str, int]  # of its own keys
+    is_item: bool = False  # of an [[array]]
+    places: dict[str, int] = field(default_factory=dict)  # of its own keys
 
 
 def changed(values: Mapping[str, Any], keys: Keys, value: Any) -> dict[str, Any]:
@@ -30,50 +39,85 @@ def changed(values: Mapping[str, Any], keys: Keys, value: Any) -> dict[str, Any]
     return {key: kept for key, kept in {**values, keys[0]: inner}.items() if kept is not None}
 
 
+def comments_of(text: str) -> list[str]:
+    return [token for token in _TOKEN.findall(text) if token.startswith("#")]
+
+
 def with_value(text: str, keys: Keys, value: Any) -> str:
     """None removes the key. A list of tables at the top level is written as [[tables]]."""
     before = tomllib.loads(text)
     wanted = _without_empty(changed(before, keys, value))
     if wanted == _without_empty(before):
         return text
+    for edit in (_by_lines, _by_tomlkit):
+        with suppress(ValueError, TypeError, TOMLKitError):
+            if _without_empty(tomllib.loads(edited := edit(text, keys, value))) == wanted:
+                return edited
+    raise LabError(f"The lab cannot edit {'.'.join(keys)} in the way that it is laid out.", "Change it in the TOML.")
+
+
+def _by_lines(text: str, keys: Keys, value: Any) -> str:
+    """A statement is changed or emptied in its place, so that the places of the others hold."""
     lines = _statements(text)
-    if len(keys) == 1:
-        _edit_array(lines, keys[0], before.get(keys[0], []), value or [])
-    else:
-        _edit_key(lines, keys, value)
-    edited = "".join(lines)
-    return edited if _parsed(edited) == wanted else _by_tomlkit(text, keys, value)
+    tables = _tables(lines)
+    if len(keys) == 1 or any(table.is_item and table.keys == keys for table in tables):
+        old: Any = tomllib.loads(text)
+        for key in keys:
+            old = old.get(key, {})
+        _edit_array(lines, tables, keys, list(old), list(value or ()))
+    elif table := next((table for table in tables if table.keys == keys[:-1]), None):
+        _edit_key(lines, table, keys[-1], value)
+        if value is None and keys[2:] and list(table.places) == [keys[-1]]:
+            lines[table.start] = ""
+    elif value is not None:
+        _append(lines, f"[{_dotted(keys[:-1])}]\n{_line(keys[-1], value)}")
+    return "".join(lines)
 
 
-def _edit_key(lines: list[str], keys: Keys, value: Any) -> None:
-    table, key = next((table for table in _tables(lines) if table.keys == keys[:-1]), None), keys[-1]
-    if table is None:
-        if value is not None:
-            _append(lines, f"[{tomlkit.key(list(keys[:-1])).as_string()}]\n{_line(key, value)}")
+def _edit_key(lines: list[str], table: _Table, key: str, value: Any) -> None:
+    if key not in table.places:
+        lines[table.end - 1] += "" if value is None else _line(key, value)
     elif value is None:
-        for at in (table.places.get(key), table.start if len(table.places) == 1 and keys[2:] else None):
-            if at is not None:
-                lines[at] = ""
-    elif key in table.places:
+        lines[table.places[key]] = ""
+    else:
         statement = tomlkit.parse(lines[table.places[key]])
         _assign(statement, key, value)
         lines[table.places[key]] = statement.as_string()
-    else:
-        lines.insert(table.end, _line(key, value))
 
 
-def _edit_array(lines: list[str], name: str, old: list[Any], new: list[Any]) -> None:
-    tables = [table for table in _tables(lines) if table.keys == (name,)]
-    added = list(new)
-    for table, item in zip(tables, old, strict=False):
-        if item in added:
-            added.remove(item)
-        else:
+def _edit_array(lines: list[str], tables: list[_Table], keys: Keys, old: list[Any], new: list[Any]) -> None:
+    items: list[list[_Table]] = []  # each with the tables under it
+    for table in tables:
+        if table.keys == keys:
+            items.append([table])
+        elif items and table.keys[: len(keys)] == keys:
+            items[-1].append(table)
+    for (own, *inner), item in zip(items, old, strict=False):
+        if new and (new[0] == item or (new[0] not in old and _is_same_thing(item, new[0]))):
+            _edit_item(lines, own, inner, item, new.pop(0))
+            continue
+        for table in (own, *inner):
             lines[table.start : table.end] = [""] * (table.end - table.start)
-            if lines[table.start - 1] == "\n":
-                lines[table.start - 1] = ""
-    for item in added:
-        _append(lines, f"[[{name}]]\n" + "".join(_line(key, value) for key, value in item.items()))
+        if lines[own.start - 1] == "\n":
+            lines[own.start - 1] = ""
+    for item in new:
+        _append(lines, f"[[{_dotted(keys)}]]\n" + "".join(_line(key, value) for key, value in dict(item).items()))
+
+
+def _is_same_thing(old: dict[str, Any], new: Any) -> bool:
+    """Items are named by their texts, such as an edge by its two tools."""
+    return isinstance(new, dict) and all(
+        new.get(key, value) == value for key, value in old.items() if isinstance(value, str)
+    )
+
+
+def _edit_item(lines: list[str], own: _Table, inner: list[_Table], old: dict[str, Any], new: dict[str, Any]) -> None:
+    by_key = {table.keys[-1]: table for table in inner}
+    for key in old | new:  # new keys last, since they are appended to a line
+        if key in by_key:
+            _edit_item(lines, by_key[key], [], old[key], new.get(key, {}))
+        elif old.get(key) != new.get(key):
+            _edit_key(lines, own, key, new.get(key))
 
 
 def _append(lines: list[str], table: str) -> None:
@@ -83,32 +127,36 @@ def _append(lines: list[str], table: str) -> None:
 
 def _statements(text: str) -> list[str]:
     """Its lines, with those of one value joined."""
-    statements, pending = [], ""
-    for line in re.findall(r".*\n", text if text.endswith("\n") or not text else f"{text}\n"):
-        pending += line
-        if _parsed(pending) is not None:
-            statements.append(pending)
-            pending = ""
+    text += "\n" * bool(text and not text.endswith("\n"))
+    statements, start, depth = [], 0, 0
+    for token in _TOKEN.finditer(text):
+        depth += (token[0] in "[{") - (token[0] in "]}")
+        if token[0] == "\n" and not depth:
+            statements.append(text[start : token.end()])
+            start = token.end()
     return statements
 
 
-def _tables(lines: list[str]) -> Iterator[_Table]:
-    table = _Table((), 0, 0, {})
+def _tables(lines: list[str]) -> list[_Table]:
+    tables = [_Table((), 0, 0)]
     for at, line in enumerate(lines):
         values: Any = tomllib.loads(line)
         if line.lstrip().startswith("["):
-            yield table
-            table = _Table((), at, at + 1, {})
+            tables.append(_Table((), at, at + 1, line.lstrip().startswith("[[")))
             while isinstance(values, dict) and values:
                 ((key, values),) = values.items()
-                table.keys += (key,)
+                tables[-1].keys += (key,)
         elif values:
-            table.places[next(iter(values))], table.end = at, at + 1
-    yield table
+            tables[-1].places[next(iter(values))], tables[-1].end = at, at + 1
+    return tables
+
+
+def _dotted(keys: Keys) -> str:
+    return ".".join(tomlkit.key(key).as_string() for key in keys)
 
 
 def _line(key: str, value: Any) -> str:
-    return f"{tomlkit.key(key).as_string()} = {_inline(value).as_string()}\n"
+    return f"{_dotted((key,))} = {_inline(value).as_string()}\n"
 
 
 def _inline(value: Any) -> Any:
@@ -128,7 +176,9 @@ def _assign(table: Any, key: str, value: Any) -> None:
     old = table.get(key)
     if isinstance(old, list) and isinstance(value, list):
         for at in reversed(range(len(old))):
-            if old[at] not in value:
+            if old[at] not in value and len(old) == len(value):
+                old[at] = _inline(value[at])
+            elif old[at] not in value:
                 del old[at]
         old.extend([_inline(item) for item in value if item not in old])
     if table.get(key) != value:
@@ -149,13 +199,6 @@ def _by_tomlkit(text: str, keys: Keys, value: Any) -> str:
     if keys[2:] and not tables[-3][keys[-3]].get(keys[-2]):
         tables[-3][keys[-3]].pop(keys[-2], None)
     return document.as_string()
-
-
-def _parsed(text: str) -> dict[str, Any] | None:
-    try:
-        return _without_empty(tomllib.loads(text))
-    except tomllib.TOMLDecodeError:
-        return None
 
 
 def _without_empty(values: dict[str, Any]) -> dict[str, Any]:

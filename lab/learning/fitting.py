@@ -44,6 +44,7 @@ def fit(retriever: Retriever, attempts: Sequence[Attempt], rarities: Mapping[Fea
     if not links:
         return {}
     group, base, was_used = map(np.array, zip(*rows, strict=True))
+    base -= np.maximum.reduceat(base, np.flatnonzero(np.diff(group, prepend=-1)))[group]  # or `exp` could overflow
     row, feature = np.array(links).T
     succeeded = np.array([attempt.trace.success for attempt in attempts])[group]
     shrinking = _SHRINKING / np.array(list(rarities.values())) ** 2

@@ -1,7 +1,9 @@
 """Reads traces. Only the four things that learning needs are kept, and those are scrubbed."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
@@ -22,6 +24,8 @@ _ABOUT_A_USER = re.compile(
     r"(?:\w+_)?(?:user|username|customer|account|session|email|phone|ip)(?:_(?:id|name|number|address))?"
     r"|(?:first|last|full|display)_name"
 )
+_NAMING = re.compile("id$|name|login|handle|address|first|last")
+_PLAIN_NAME = re.compile(r"[\w.:-]+")
 _DEEPEST = 4
 
 
@@ -48,9 +52,17 @@ class _WrittenTrace(BaseModel):
 def read_traces(file: SourceFile) -> list[Trace]:
     """All of the file, or an error that names the line."""
     documents = read_documents(file)
+    entries = [(document.value, file.at_line(document.line)) for document in documents]
     if len(documents) == 1 and isinstance(listed := documents[0].value, list):
-        return [_trace(value, f"{file.name}, attempt {number}") for number, value in enumerate(listed, start=1)]
-    return [_trace(document.value, file.at_line(document.line)) for document in documents]
+        entries = [(value, f"{file.name}, attempt {number}") for number, value in enumerate(listed, start=1)]
+    traces, lines = [], defaultdict[Trace, list[object]](list)
+    for value, where in entries:
+        trace = _trace(value, where)
+        # Scrubbing makes different attempts look alike. Only a line that is repeated whole, with its time, is one.
+        repeat = lines[trace].index(value) if trace.time and value in lines[trace] else len(lines[trace])
+        lines[trace].append(value)
+        traces.append(replace(trace, repeat=repeat))
+    return traces
 
 
 def _trace(value: Any, where: str) -> Trace:
@@ -70,8 +82,13 @@ def _trace(value: Any, where: str) -> Trace:
     calls = [name for name in written.plan if name != written.tool] + [written.tool] if written.tool else written.plan
     if not calls:
         raise LabError("The attempt names no 'tool' and no 'plan'.", _SHAPE, where=where)
-    tools = tuple(dict.fromkeys(map(mask_credentials, [*(name for name in calls if name != calls[-1]), calls[-1]])))
+    tools = tuple(dict.fromkeys(map(_tool_name, [*(name for name in calls if name != calls[-1]), calls[-1]])))
     return Trace(scrub(written.query, _identifiers(value)), tools, written.success, _in_utc(written.time, where))
+
+
+def _tool_name(written: str) -> str:
+    """Some logs write a call with its arguments."""
+    return mask_credentials(written) if _PLAIN_NAME.fullmatch(written) else scrub(written.partition("(")[0].strip())
 
 
 def _in_utc(time: datetime | None, where: str) -> datetime | None:
@@ -85,8 +102,11 @@ def _identifiers(value: Any, *, is_users: bool = False, depth: int = 0) -> Itera
     """What the line's other keys say about its user, so that it can be found in the query too."""
     if isinstance(value, dict) and depth < _DEEPEST:
         for key, inner in value.items():
-            is_theirs = is_users or bool(_ABOUT_A_USER.fullmatch(normal_key(key)))
-            yield from _identifiers(inner, is_users=is_theirs, depth=depth + 1)
+            is_theirs = _ABOUT_A_USER.fullmatch(normal_key(key)) or (is_users and _NAMING.search(normal_key(key)))
+            yield from _identifiers(inner, is_users=bool(is_theirs), depth=depth + 1)
+    elif isinstance(value, list) and depth < _DEEPEST:
+        for inner in value:
+            yield from _identifiers(inner, is_users=is_users, depth=depth + 1)
     elif is_users and isinstance(value, str | int) and not isinstance(value, bool):
         yield str(value).strip()
         yield from (word for word in str(value).split() if word.istitle())

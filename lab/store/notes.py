@@ -13,17 +13,23 @@ class NotedVersion:
     saved_at: datetime
     note: str
     author: str
+    was_in_file: bool
 
 
-def add(db: Connection, version: InputVersion, note: str, author: str) -> None:
+def add(db: Connection, version: InputVersion, note: str, author: str, *, in_file: bool) -> None:
     """A version keeps its first note."""
-    db.execute("INSERT OR IGNORE INTO profile_notes VALUES (?, ?, ?, ?)", [version.name, version.version, note, author])
+    db.execute(
+        """INSERT INTO profile_notes VALUES (?, ?, ?, ?, ?)
+           ON CONFLICT DO UPDATE SET was_in_file = was_in_file OR excluded.was_in_file""",
+        [version.name, version.version, note, author, in_file],
+    )
 
 
 def of_profile(db: Connection, name: str) -> list[NotedVersion]:
     """The newest first."""
     rows = db.execute(
-        """SELECT version, content_hash, saved_at, coalesce(note, ''), coalesce(author, '')
+        """SELECT version, content_hash, saved_at, coalesce(note, ''), coalesce(author, ''),
+               coalesce(was_in_file, false)
            FROM input_versions LEFT JOIN profile_notes USING (name, version)
            WHERE kind = 'profile' AND name = ? ORDER BY version DESC""",
         [name],

@@ -1,6 +1,6 @@
 """What a change wins and loses, on a whole suite and on its two parts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from lab.evaluation.comparison import CasePair, PairedCases
@@ -13,6 +13,11 @@ _ONE_IN = 3
 def is_held_out(case_id: str) -> bool:
     """By the id alone, so that a case keeps its part whatever else the suite gains or loses."""
     return int(text_hash(case_id)[:8], 16) % _ONE_IN == 0
+
+
+def visible(case_ids: Iterable[str], *, is_split: bool) -> list[str]:
+    """Those that a fix may be made from."""
+    return [case_id for case_id in case_ids if not (is_split and is_held_out(case_id))]
 
 
 def why_no_split(case_ids: Sequence[str]) -> str:

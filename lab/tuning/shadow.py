@@ -73,7 +73,9 @@ class Learning:
     def entries_to_promote(self, chosen: Sequence[Shadow]) -> list[Entry]:
         """Refused unless each is ready, and they are harmless together too."""
         if not chosen:
-            raise LabError("No suggestion is ready for promotion.", "Import more traces.")
+            raise LabError(
+                "No suggestion is ready for promotion together.", "Promote one alone, or import more traces."
+            )
         for shadow in chosen:
             if shadow.state is not State.READY:
                 why = "It is in the profile already." if shadow.state is State.PROMOTED else " ".join(shadow.objections)

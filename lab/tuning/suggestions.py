@@ -9,7 +9,7 @@ from lab.errors import LabError
 from lab.text import counted
 from lab.tuning.cautions import FEW_CASES
 from lab.tuning.fixes import Fixes
-from lab.tuning.gains import Gain, is_held_out, why_no_split
+from lab.tuning.gains import Gain, visible, why_no_split
 from lab.tuning.trials import Trial
 from lab.tuning.weak_spots import Confusion, Repair, confusions, repairs
 
@@ -58,7 +58,7 @@ def advise(
         raise LabError("This engine matches plain words, so there is nothing to tune.", "Choose lexical or hybrid.")
     refusal = why_no_split(list(trial.cases)) if split else ""
     is_split = split and not refusal
-    seen = [case_id for case_id in trial.cases if not (is_split and is_held_out(case_id))]
+    seen = visible(trial.cases, is_split=is_split)
     trial.results()
     proposed = _proposals(trial, seen, focus)
     queue = _within_budget(proposed, len(seen))

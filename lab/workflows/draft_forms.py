@@ -47,8 +47,7 @@ def with_metadata(draft: Draft, tools: Tools, tool: DescribedTool, values: Mappi
 def with_repair(draft: Draft, tools: Tools, tool: DescribedTool, side: str, values: Mapping[str, object]) -> Draft:
     if not values["name"]:
         raise LabError("The repair names no field.", "Fill in the field's name.")
-    given = _given(values)
-    return draft.with_entries([_about(draft, tools, tool, side, given if len(given) > 1 else given["name"])])
+    return draft.with_entries([_about(draft, tools, tool, side, _given(values))])
 
 
 def with_edge(draft: Draft, values: Mapping[str, object]) -> Draft:

@@ -96,8 +96,9 @@ def learn_from_traces(store: Store, files: Files, on_step: StepProgress, *, prom
         for shadow in (found.ready_together() if wanted == ALL_READY else [found.find(wanted)])
     ]
     profile, note = learning.promotion(store, found, chosen, by)
+    preview = Preview(trial, trial.under(profile))
     return Learned(
-        found, _save(store, files, experiment, Preview(trial, trial.under(profile)), note, by), found.warnings
+        found, _save(store, files, experiment, preview, note, by), (*found.warnings, *map(str, preview.cautions))
     )
 
 

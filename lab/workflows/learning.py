@@ -1,7 +1,7 @@
 """Traces: importing them, and promoting what was learned from them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lab.catalog.entries import edited
 from lab.catalog.naming import ToolNames
@@ -9,12 +9,15 @@ from lab.errors import LabError
 from lab.files.source import SourceFile
 from lab.learning.traces import read_traces
 from lab.model.profile import Profile
+from lab.model.run import InputVersion
 from lab.model.tool import Catalog
 from lab.model.trace import Trace
 from lab.store import traces
 from lab.store.database import Store
 from lab.text import counted, some_of
 from lab.tuning.shadow import Learning, Shadow, unknown_tools
+from lab.workflows.library import read_shelf
+from lab.workflows.versions import save_version
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,3 +76,12 @@ def promotion(store: Store, learning: Learning, chosen: Sequence[Shadow], by: st
         raise LabError("A promotion needs the name of its reviewer.", "Give your name.")
     profile = edited(learning.trial.profile, learning.entries_to_promote(chosen))
     return profile, f"Promoted from traces: {some_of([shadow.title for shadow in chosen], 3)}"
+
+
+def promote(
+    store: Store, learning: Learning, chosen: Sequence[Shadow], by: str, catalog: str, opened: InputVersion | None
+) -> InputVersion:
+    """Into the stored profile that is `opened`, or else a new one."""
+    profile, note = promotion(store, learning, chosen, by)
+    named = replace(profile, name=profile.name or read_shelf(store).new_profile_name(catalog))
+    return save_version(store, named, note, by, follows=opened.version if opened else 0)

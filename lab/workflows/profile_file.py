@@ -3,6 +3,7 @@
 import os
 import shutil
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from lab.catalog.profiles import read_profile
@@ -35,10 +36,30 @@ class ProfileFile:
     def read(self) -> Profile:
         return read_profile(self._source())
 
+    @property
+    def is_valid(self) -> bool:
+        source = self._source()
+        try:
+            read_profile(source)
+        except LabError:
+            return False
+        return True
+
+    def set_aside(self) -> None:
+        """For a broken file, which cannot be kept as a version."""
+        target = Path(self.path).resolve()
+        names = (target.with_name(f"{target.name}.broken{number or ''}") for number in count())
+        try:
+            target.rename(next(name for name in names if not name.exists()))
+        except OSError as error:
+            raise LabError(
+                f"It cannot be moved ({error.strerror}).", "Check its folder.", where=self.file_name
+            ) from None
+
     def write(self, text: str) -> None:
         """In the file's own encoding and line ends, and whole or not at all."""
         source, target = self._source(), Path(self.path).resolve()
-        if source.text() == text:
+        if source.text() == text and target.exists():
             return
         if mask_credentials(source.text()) != source.text():
             raise LabError("It holds a credential, which saving would mask.", "Remove that first.", where=source.name)

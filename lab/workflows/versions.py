@@ -44,8 +44,7 @@ def save_version(
             problem = f"The profile has changed meanwhile: there is now a {latest.title}."
             raise LabError(problem, "Nothing was saved. Make your change again on top of that version.")
         saved = inputs.save(db, inputs.encode(profile))
-        if saved != latest:
-            notes.add(db, saved, as_name(note), store.access.identity or as_name(by))
+        notes.add(db, saved, as_name(note), store.access.identity or as_name(by), in_file=file is not None)
         if file:
             file.write(profile.text)  # last, so that a refusal undoes the version too
     return saved
@@ -61,10 +60,10 @@ def take_in(store: Store, file: ProfileFile) -> None:
     profile = file.read()
     encoded = inputs.encode(profile)
     with store.reading() as db:
-        known = inputs.list_versions(db, InputKind.PROFILE, profile.name)
+        known = [noted.version for noted in notes.of_profile(db, profile.name) if noted.was_in_file]
     if Path(file.path).exists() and not (known and known[0].content_hash == encoded.content_hash):
         with store.writing() as db:
-            notes.add(db, inputs.save(db, encoded), f"Read from {as_name(file.file_name)}", "")
+            notes.add(db, inputs.save(db, encoded), f"Read from {as_name(file.file_name)}", "", in_file=True)
 
 
 def versions_of(store: Store, name: str) -> list[NotedVersion]:
@@ -97,4 +96,8 @@ def roll_back(
 ) -> InputVersion:
     """By a new version with the old text, so that a rollback can be rolled back."""
     note = f"Rolled back to {f'v{number}' if number else 'an empty profile'}"
-    return save_version(store, profile_at(store, name, number), note, by, follows=follows, file=file)
+    profile, file = profile_at(store, name, number), file or linked_file(name)
+    store.check_access()
+    if file and not file.is_valid:
+        file.set_aside()
+    return save_version(store, profile, note, by, follows=follows, file=file)

@@ -8,6 +8,7 @@ from lab.catalog.entries import Edits, Entry, edited
 from lab.catalog.profiles import parse_profile
 from lab.errors import LabError
 from lab.evaluation.binding import bind_suite
+from lab.files.toml_editor import comments_of
 from lab.masking import as_name
 from lab.model.profile import Profile
 from lab.model.run import InputKind, InputVersion
@@ -17,7 +18,7 @@ from lab.model.trace import Trace
 from lab.retrieval.engine import StepProgress, unheard
 from lab.retrieval.retriever import Retriever
 from lab.store.database import Store
-from lab.tuning.gains import is_held_out, why_no_split
+from lab.tuning.gains import visible, why_no_split
 from lab.tuning.preview import Preview
 from lab.tuning.shadow import Learning, learn
 from lab.tuning.suggestions import Advice, advise
@@ -45,11 +46,25 @@ class Draft:
     def with_text(self, text: str) -> "Draft":
         return replace(self, text=replace(self, text=text).profile.text)
 
-    def without(self, entry: Entry, edits: Edits) -> "Draft":
-        """As it was before that edit."""
-        if entry not in edits.added:
-            return self.with_entries(add=[entry])
-        return self.with_entries(list(filter(None, [edits.replaced_by(entry)])), [entry])
+    def without(self, entry: Entry, base: Profile) -> "Draft":
+        """As it was before that edit. With the last one, the base's own layout comes back."""
+        edits = Edits.between(base, self.profile)
+        undone = self.with_entries(add=[entry])
+        if entry in edits.added:
+            undone = self.with_entries(list(filter(None, [edits.replaced_by(entry)])), [entry])
+        return (
+            undone
+            if Edits.between(base, undone.profile) or undone.comments_beyond(base)
+            else replace(self, text=base.text)
+        )
+
+    def comments_beyond(self, base: Profile) -> list[str]:
+        known = set(comments_of(base.text))
+        return [comment for comment in comments_of(self.text) if comment not in known]
+
+    def is_behind(self, opened: InputVersion | None, latest: InputVersion | None) -> bool:
+        """Whether it is of another version than the one that it would be held against and saved over."""
+        return latest is not None and (self.follows != latest.version or self.base != opened)
 
 
 class Workbench:
@@ -77,9 +92,7 @@ class Workbench:
         self, draft: Draft, *, split: bool, focus: tuple[str, ...] | None
     ) -> tuple[tuple[Confusion, ...], tuple[Repair, ...]]:
         trial = self.preview(draft).after
-        results = trial.results(
-            at for at in (trial.cases if focus is None else focus) if not (split and is_held_out(at))
-        )
+        results = trial.results(visible(trial.cases if focus is None else focus, is_split=split))
         return confusions(results), repairs(trial.retriever, results)
 
     def learning(self, traces: Sequence[Trace], on_progress: Progress | None = None) -> Learning:
@@ -121,10 +134,13 @@ def start_trial(
 
 
 def moved_onto(store: Store, draft: Draft, latest: InputVersion) -> Draft:
-    """The draft's edits, on top of a version that was saved meanwhile."""
-    edits = Edits.between(library.load_profile(store, draft.base), draft.profile)
-    fresh = Draft(latest, latest.version, library.load_profile(store, latest).text, draft.top_k)
-    return fresh.with_entries(edits.added, edits.dropped)
+    """The draft's edits, on top of a version that was saved meanwhile. Its own comments go to the end."""
+    base = library.load_profile(store, draft.base)
+    edits = Edits.between(base, draft.profile)
+    text = edited(library.load_profile(store, latest), edits.added, edits.dropped).text
+    if comments := draft.comments_beyond(base):
+        text = "\n".join([text.rstrip("\n"), *comments, ""])
+    return Draft(latest, latest.version, text, draft.top_k)
 
 
 def save_draft(store: Store, draft: Draft, note: str, new_name: str = "") -> InputVersion:

@@ -77,7 +77,10 @@ OTHER_LAYOUTS = [
     FULL,
     'edges = [\n  # first\n  {producer = "a", consumer = "c"},\n]\nweights.seed = 1.0\n',
     '[tools.a]\naliases = [\n  "x",  # why\n]\npath_module = """\n[weights]\n"""\n# Last\n',
-    '[[learned]]\ntool = "a"\n[learned.words]\nold = 0.1\n',
+    '# First\n[[learned]]\ntool = "a"  # why\n[learned.words]\nold = 0.1\n'
+    '# Second\n[[learned]]\ntool = "z"\nwords = {}\n',
+    '[[tools."wiki.search".consumes]]\nname = "lang"  # why\n# Next\n[limits]\nmin_score = 0.1 # [\n',
+    '[[edges]]\nproducer = "a" # ticket\nconsumer = "b"\n# Other\n[[edges]]\nproducer = "b"\nconsumer = "a"',
 ]
 
 

@@ -79,3 +79,10 @@ def test_any_line_gives_a_trace_or_an_error_that_names_it(changed):
         assert read_traces(lines(GOOD | changed))[0].tools
     except LabError as error:
         assert str(error).startswith("log.jsonl, line 1")
+
+
+def test_attempts_that_only_scrubbing_makes_alike_all_count(store):
+    failures = ({"query": f"mail u{n}@example.com", "tool": f"send(to=u{n})", "success": False} for n in range(5))
+    catalog, file = catalog_of(shop_spec()), lines(*failures, GOOD, GOOD)
+    assert [learning.import_traces(store, [file], catalog).added for _ in range(2)] == [6, 0]
+    assert learning.stored_traces(store, catalog.name)[0] == Trace("mail [email]", ("send",), False)

@@ -43,12 +43,12 @@ def test_the_file_keeps_its_comments_order_and_line_ends_and_a_rollback_restores
 
 
 def test_an_edit_made_meanwhile_is_not_overwritten(store, linked):
-    draft = draft_of(store).with_entries([PARCEL])
+    draft = draft_of(store).with_text(f"# Mine\n{OURS}").with_entries([PARCEL])
     linked.write_text(OURS + SCRAP.toml)
     with pytest.raises(LabError, match="changed meanwhile"):
         save_draft(store, draft, "Parcels")
     save_draft(store, moved_onto(store, draft, draft_of(store).base), "Parcels")
-    assert linked.read_text() == OURS + 'parcel = "shipment"\n' + SCRAP.toml
+    assert linked.read_text() == OURS + 'parcel = "shipment"\n' + SCRAP.toml + "# Mine\n"
 
 
 def test_a_file_that_cannot_be_written_leaves_no_version(store, tmp_path):
@@ -89,3 +89,16 @@ def test_a_description_stuffed_with_the_suites_words_is_called_out(write):
         lab.run_suite(suite, write("api.json", mcp_tools(get_forecast=text, get_news="News.")), label=label)
     found = lab.compare_runs("plain", "stuffed", allow_catalog_change=True).comparisons[0].cautions
     assert "get_forecast" in next(each for each in found if each.kind is CautionKind.TEXT_OUTWEIGHS).evidence
+
+
+def test_a_broken_file_is_rolled_back_and_kept(store, linked):
+    linked.write_text("[weights")
+    versions.roll_back(store, "ours", 1)
+    assert (linked.read_text(), linked.with_name("ours.toml.broken").read_text()) == (OURS, "[weights")
+
+
+def test_an_unchanged_file_does_not_undo_a_rollback_in_the_store(store, linked, monkeypatch):
+    monkeypatch.delenv(PROFILE_VARIABLE)
+    versions.roll_back(store, "ours", 0)
+    versions.take_in(store, ProfileFile(linked))
+    assert draft_of(store).text == ""

@@ -4,10 +4,11 @@ CREATE TABLE profile_notes (
     version INTEGER NOT NULL,
     note VARCHAR NOT NULL,
     author VARCHAR NOT NULL,
+    was_in_file BOOLEAN NOT NULL,  -- it was read from the profile's file, or written to it
     PRIMARY KEY (name, version)
 );
 
--- Scrubbed attempts from production. `id` is a hash of the four values after it, so an attempt is stored once.
+-- Scrubbed attempts from production. `id` is a hash of what is left of one, so it is stored once.
 CREATE TABLE traces (
     catalog_name VARCHAR NOT NULL,
     id VARCHAR NOT NULL,

@@ -1,7 +1,6 @@
 """The suggestions from traces, one of them in full, and promotion."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import streamlit as st
 
@@ -15,7 +14,7 @@ from lab.ui import address, markup, tables
 from lab.ui.views import gains
 from lab.ui.views.inputs import run
 from lab.ui.views.tune.desk import Desk, progress
-from lab.workflows import learning, versions
+from lab.workflows import learning
 
 _STATES = {State.READY: "Ready", State.BLOCKED: "Blocked", State.PROMOTED: "Promoted"}
 _MOST_ROWS = 12
@@ -130,9 +129,8 @@ def _promotion(desk: Desk, found: Learning, shadow: Shadow) -> None:
             )
         if one or every:
             try:
-                profile, why = learning.promotion(store, found, [shadow] if one else found.ready_together(), by)
-                named = replace(profile, name=profile.name or desk.bench.shelf.new_profile_name(desk.catalog.name))
-                saved = versions.save_version(store, named, why, by, follows=latest.version if latest else 0)
+                chosen = [shadow] if one else found.ready_together()
+                saved = learning.promote(store, found, chosen, by, desk.catalog.name, latest)
             except LabError as error:
                 markup.error(error)
             else:

@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import get_args
 
 import streamlit as st
 
 from lab.catalog.entries import ALIAS_TABLES, Entry, entries_of
+from lab.catalog.profiles import FieldType, Location
 from lab.errors import LabError
 from lab.model.signals import SIGNALS
 from lab.model.suite import MAX_TOP_K
@@ -23,8 +25,7 @@ from lab.workflows import draft_forms
 from lab.workflows.workbench import Draft
 
 _MOST_LISTED = 40
-_TYPES = ("string", "integer", "number", "boolean", "array", "object")
-_LOCATIONS = ("path", "query", "header", "cookie", "body", "form", "argument")
+_TYPES, _LOCATIONS = get_args(FieldType)[1:], get_args(Location)[1:]
 
 
 @dataclass(frozen=True, slots=True)

@@ -47,9 +47,8 @@ def show(desk: Desk, draft: Draft, focus: Focus) -> None:
 
 
 def _staleness(desk: Desk, draft: Draft) -> bool:
-    """Whether the draft is of another version than the one that it would be held against and saved over."""
     latest, opened = desk.latest, desk.bench.profile
-    if latest and (draft.follows != latest.version or draft.base != opened):
+    if latest and draft.is_behind(opened, latest):
         markup.note(
             "This draft began from another version.",
             f"The profile's latest is {latest.title}.",
@@ -75,7 +74,7 @@ def _edits(desk: Desk, draft: Draft, preview: Preview) -> None:
     for entry in listed[-_MOST_EDITS:]:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             markup.text(_edit(entry, preview))
-            undo = drafts.on_click(desk, partial(draft.without, entry, edits))
+            undo = drafts.on_click(desk, partial(draft.without, entry, preview.before.profile))
             st.button("Undo", key=f"undo-{entry.id}", type="tertiary", icon=":material/undo:", on_click=undo)
     if listed[_MOST_EDITS:]:
         markup.caption(f"And {len(listed) - _MOST_EDITS:,} more, of which the TOML has all.")
