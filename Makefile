@@ -8,21 +8,24 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constr
 run: .venv/installed
 	$(BIN)/toollab serve --demo --port $(PORT)
 
-test: .venv/installed-test .venv/installed-semantic
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+# Browser tests mostly wait, so three workers pay even on two cores.
+test: .venv/installed-all
+	$(BIN)/python -m pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
-lint: .venv/installed-lint .venv/installed-semantic
+lint: .venv/installed-all
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-.venv/installed: pyproject.toml constraints.txt
+$(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.11")'
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
 	$(PIP) --editable .
 	touch $@
 
-.venv/installed-%: .venv/installed
-	$(PIP) --editable '.[$*]'
-	touch $@
+.venv/installed-all: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) --editable '.[test,lint,semantic,graph-tool-call,mcp]'
+	touch .venv/installed $@

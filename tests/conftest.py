@@ -1,11 +1,13 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
 from functools import cache
 
 import pytest
+from filelock import FileLock
 
 from lab.cli.commands import app
 from lab.errors import LabError
@@ -15,6 +17,11 @@ from lab.store.database import Store
 from lab.workflows.demo import load_demo
 from tests.builders import shop_spec
 from tests.execution.services import Service
+
+
+def pytest_collection_modifyitems(items):
+    """The slow folders first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: item.path.parent.name not in ("ui", "benchmarks"))
 
 
 @pytest.fixture(autouse=True)
@@ -62,9 +69,12 @@ def store():
 @pytest.fixture(scope="session")
 def demo_store(tmp_path_factory):
     """Shared, so only for reading."""
-    demo = Store(tmp_path_factory.mktemp("demo") / "lab.duckdb")
-    load_demo(demo)
-    return demo
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "demo"  # one for all workers
+    folder.mkdir(exist_ok=True)
+    with FileLock(folder / "loading"):
+        load_demo(Store(folder / "lab.duckdb"))
+        return Store(shutil.copy(folder / "lab.duckdb", tmp_path_factory.mktemp("own-demo")))
 
 
 @pytest.fixture
