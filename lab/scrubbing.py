@@ -7,8 +7,9 @@ from lab.masking import MASK, mask_credentials
 
 # What stands in for each kind. The order matters: an address holds digits that would pass for a phone number.
 _IDENTIFIERS = {
-    MASK: r"""(?P<kept>(?i:(?:pass(?:word|wd|phrase|code)|pwd|\b(?:pin|otp|cvv)|secret|token|api[ _-]?key)(?:[ _-]?key)?
-                  (?:["']?\s*[:=]\s*|\s+is:?\s+|(?:\s+to)?\s+(?=\S{0,40}\d))))
+    MASK: r"""(?P<url>://)[^\s/@]{1,300}(?=@)
+              | (?P<kept>(?i:(?:pass(?:word|wd|phrase|code)|pwd|\b(?:pin|otp|cvv)|secret|token|api[ _-]?key)
+                  (?:[ _-]?key)?(?:["']?\s*[:=]\s*|\s+is:?\s+|(?:\s+to)?\s+(?=\S{0,40}\d))))
                 (?!\[masked\])(?:"[^"\n]{1,200}"|'[^'\n]{1,200}'|\S*[^\s,;])
               | (?P<link>\bhttps?://[^\s?\#]{1,500}[?\#])\S+""",
     "[email]": r"(?<![\w.+%-])[\w.+%-][\w.+%'-]{0,63}(?:@|%40|[ ]?[\[(]at[\])][ ]?)[\w-]{1,63}(?:\.[\w-]{1,63})+",
@@ -16,7 +17,7 @@ _IDENTIFIERS = {
                       (?:[ _-]?(?:id|name|no\.?|number)["']?(?:\s*[:=\#]\s*|\s+is\s+)|["']?\s*=\s*
                         |(?:[ _-]?(?:id|name|no\.?|number))?[\s:\#]+(?=["']?[\w.-]{0,40}[\d_]))))["']?\w[\w.-]*["']?
                 | (?P<link>(?i:\bmy[ ]name[ ]is[ ])|(?i:/home/|/Users/|\\Users\\))[\w.-]+(?:[ ][A-Z][\w-]+){0,2}
-                | (?<![\w@])@\w[\w.-]{1,40}""",
+                | (?<![\w@\]])@\w[\w.-]{1,40}""",
     "[id]": r"""\b[\da-fA-F]{8}(?:-[\da-fA-F]{4}){3}-[\da-fA-F]{12}\b
               | \b[A-Z]{2}\d{2}(?:[ ]?[A-Z\d]{4}){3,7}(?:[ ]?[A-Z\d]{1,3})?\b    # IBAN
               | \b(?:cus|usr|user|acct)_(?=[A-Za-z]{0,40}\d)[A-Za-z\d]+\b
@@ -27,7 +28,8 @@ _IDENTIFIERS = {
                      (?=[a-fA-F]{0,3}\d)[\da-fA-F]{1,4}\b""",
     # Phone, card and social security numbers. A date with its time has as many digits, and is none of them.
     "[number]": r"""(?<!\w)(?<!\d[ ./-])(?!\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4})
-                    (?:\+(?:[ ()./-]{0,2}\d){7,}|\(?\d(?:[ ()./-]{0,2}\d){8,})""",
+                    (?:\+(?:[ ()./-]{0,2}\d){7,}|\(?\d(?:[ ()./-]{0,2}\d){8,})
+                  | (?P<kept>(?i:\b(?:phone|tel|mobile|fax)(?:[ ]number)?(?:[ ]is)?[\s:.]{1,3}))\d(?:[ .-]?\d){5,}""",
 }
 _PATTERNS = {stand_in: re.compile(pattern, re.VERBOSE) for stand_in, pattern in _IDENTIFIERS.items()}
 _STAND_INS = re.compile("|".join(map(re.escape, _IDENTIFIERS)))

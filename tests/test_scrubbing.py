@@ -23,6 +23,7 @@ from tests.builders import seeded
             "change my newPassword to [masked], secret_key=[masked]",
         ),
         ("ssn-078-05-1120, tel.4155550134, 415/555/0134", "ssn-[number], tel.[number], [number]"),
+        ("phone 555-0134 at https://me:pw@example.test/x", "phone [number] at https://[masked]@example.test/x"),
         ("call +44 20 7946 0958 or (555) 010-0199", "call [number] or [number]"),
         ("card 4111 1111 1111 1111 and ssn 078-05-1120", "card [number] and ssn [number]"),
         ("from 192.0.2.17 and 2001:db8::1", "from [address] and [address]"),

@@ -93,6 +93,8 @@ class Entry:
     def __str__(self) -> str:
         key, value = self.keys[-1], self.value
         match self.section:
+            case "action_aliases":
+                return f"“{key}” asks to {_ASKS.get(value, value)}"
             case "aliases":
                 return f"{self.keys[1]} answers to “{value}”"
             case "tools":
@@ -113,6 +115,7 @@ class Entry:
         return f"“{key}” means “{value}”"
 
 
+_ASKS = {"action": "act, such as to send or cancel", "unknown": "do nothing known"}
 _EDGE_ENDS = (("producer", "path"), ("consumer", "field"))
 
 

@@ -1,5 +1,7 @@
 """What the tuning commands print for people."""
 
+import shlex
+
 from rich.console import Group, RenderableType
 
 from lab.cli.output import plain, table, title
@@ -59,7 +61,7 @@ def versions(listed: list[NotedVersion]) -> Group:
 
 
 def rolled_back(saved: InputVersion) -> Group:
-    return sentence(f"The profile is now {saved.title}.")
+    return sentence(f"The profile's latest version, {saved.title}, has that text.")
 
 
 def forgotten(count: int) -> Group:
@@ -75,7 +77,7 @@ def _saved(saved: Saved, *, is_split: bool) -> Group:
     return Group(
         title(f"Saved as {version.title}, and run as {saved.run.run_id}: {saved.preview.edits}."),
         *(plain(f"{name}: {gain.brief}.") for name, gain in parts.items()),
-        plain(f"To undo it: toollab rollback FILE {version.version - 1}"),
+        plain(f"To undo it: toollab rollback {shlex.quote(saved.file)} {version.version - 1}"),
     )
 
 

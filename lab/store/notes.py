@@ -13,23 +13,22 @@ class NotedVersion:
     saved_at: datetime
     note: str
     author: str
-    was_in_file: bool
+    file_key: str | None
 
 
-def add(db: Connection, version: InputVersion, note: str, author: str, *, in_file: bool) -> None:
+def add(db: Connection, version: InputVersion, note: str, author: str, file_key: str | None) -> None:
     """A version keeps its first note."""
     db.execute(
         """INSERT INTO profile_notes VALUES (?, ?, ?, ?, ?)
-           ON CONFLICT DO UPDATE SET was_in_file = was_in_file OR excluded.was_in_file""",
-        [version.name, version.version, note, author, in_file],
+           ON CONFLICT DO UPDATE SET file_key = coalesce(excluded.file_key, file_key)""",
+        [version.name, version.version, note, author, file_key],
     )
 
 
 def of_profile(db: Connection, name: str) -> list[NotedVersion]:
     """The newest first."""
     rows = db.execute(
-        """SELECT version, content_hash, saved_at, coalesce(note, ''), coalesce(author, ''),
-               coalesce(was_in_file, false)
+        """SELECT version, content_hash, saved_at, coalesce(note, ''), coalesce(author, ''), file_key
            FROM input_versions LEFT JOIN profile_notes USING (name, version)
            WHERE kind = 'profile' AND name = ? ORDER BY version DESC""",
         [name],

@@ -51,8 +51,16 @@ class Gain(PairedCases):
     @property
     def tallies(self) -> list[tuple[int, str, int]]:
         """Each count with its name, and whether it is good (1) or bad (-1)."""
-        outcomes = [(len(self.fixed), "fixed", 1), (len(self.broken), "broken", -1)]
-        return [*outcomes, (len(self.gained_rank_1), "to rank 1", 1), (len(self.lost_rank_1), "off rank 1", -1)]
+        told = {*self.won, *self.lost}
+        others = [pair.after.retrieved - pair.before.retrieved for pair in self.cases if pair.after.id not in told]
+        return [
+            (len(self.fixed), "fixed", 1),
+            (len(self.broken), "broken", -1),
+            (len(self.gained_rank_1), "to rank 1", 1),
+            (len(self.lost_rank_1), "off rank 1", -1),
+            (others.count(1), "into Top-K", 1),
+            (others.count(-1), "out of Top-K", -1),
+        ]
 
     @property
     def brief(self) -> str:

@@ -8,6 +8,7 @@ from lab.catalog.entries import Edits, Entry
 from lab.evaluation.notices import IdleEntries
 from lab.model.caution import Caution, CurvePoint
 from lab.model.outcome import CaseResult
+from lab.model.tool import Action
 from lab.text import counted
 from lab.tuning.cautions import Change, find_cautions, top_k_curve
 from lab.tuning.gains import Gain
@@ -47,10 +48,28 @@ class Preview:
     @cached_property
     def idle(self) -> dict[Entry, str]:
         """The added entries without which every case would end the same, each with the reason."""
-        known = IdleEntries(self.after.retriever, [case.query for case in self.after.cases.values()])
         tried = self.edits.added[-_MOST_TRIED:]
-        reasons = {e: known.why(e) or (self._why_idle(e) if e in tried else "") for e in self.edits.added}
+        reasons = {e: self._known.why(e) or (self._why_idle(e) if e in tried else "") for e in self.edits.added}
         return {entry: reason for entry, reason in reasons.items() if reason}
+
+    @cached_property
+    def remarks(self) -> dict[Entry, str]:
+        """What a reviewer should know about single entries."""
+        remarks = {entry: f"No effect. {reason}" for entry, reason in self.idle.items()}
+        for entry, reason in self.idle.items():
+            if (old := self.edits.replaced_by(entry)) and old.section != "weights" and self._known.why(entry):
+                remarks[entry] = f"It ends the entry that it replaces, and does nothing itself. {reason}"
+        for entry in self.edits.added:
+            was = self.before.retriever.tools.get(entry.keys[1]) if entry.keys[2:] == ("canonical_action",) else None
+            if was and was.metadata.canonical_action.writes and Action(entry.value).reads:
+                remarks[entry] = (
+                    "This tool counted as a write. As a read, the selector and the planner take it as harmless."
+                )
+        return remarks
+
+    @cached_property
+    def _known(self) -> IdleEntries:
+        return IdleEntries(self.after.retriever, [case.query for case in self.after.cases.values()])
 
     def _why_idle(self, entry: Entry) -> str:
         after, replaced = self.after, self.edits.replaced_by(entry)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from lab.evaluation.comparison import CasePair
 from lab.model.caution import Caution, CurvePoint
@@ -34,4 +35,6 @@ def cautions_about(
         return top_k_curve(rows, tokens)
 
     before, after = load_profile(store, baseline.profile if baseline else None), load_profile(store, run.profile)
+    if baseline and not baseline.setup.weights:  # its engine had none, so none of them has changed
+        before = replace(before, weights=after.weights)
     return find_cautions(Change(before, after, run.setup.weights, rows, pairs, evidence, curve))

@@ -51,8 +51,8 @@ def with_repair(draft: Draft, tools: Tools, tool: DescribedTool, side: str, valu
 
 
 def with_edge(draft: Draft, values: Mapping[str, object]) -> Draft:
-    if not values["producer"] or values["producer"] == values["consumer"]:
-        raise LabError("An edge joins two tools.", "Choose a producer other than the consumer.")
+    if not (values["producer"] and values["consumer"]) or values["producer"] == values["consumer"]:
+        raise LabError("An edge joins two tools.", "Choose a producer, and another as the consumer.")
     return draft.with_entries([Entry(("edges",), _given(values))])
 
 

@@ -42,6 +42,7 @@ class Saved:
     version: InputVersion
     run: Run
     preview: Preview
+    file: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,4 +133,9 @@ def _save(store: Store, files: Files, experiment: Experiment, preview: Preview, 
     if file.read().text != preview.before.profile.text:
         raise LabError("The file was changed meanwhile.", "Nothing was saved. Run this again.", where=str(file.path))
     version = versions.save_version(store, profile, note, by, file=file)
-    return Saved(version, run_experiment(store, replace(experiment, profile=profile, label=version.title)), preview)
+    return Saved(
+        version,
+        run_experiment(store, replace(experiment, profile=profile, label=version.title)),
+        preview,
+        str(file.path),
+    )

@@ -10,6 +10,7 @@ from lab.catalog.profiles import read_profile
 from lab.errors import LabError
 from lab.files.source import PathLike, SourceFile
 from lab.masking import mask_credentials
+from lab.model.hashing import content_hash
 from lab.model.profile import Profile
 
 PROFILE_VARIABLE = "TOOLLAB_PROFILE"
@@ -32,6 +33,10 @@ class ProfileFile:
     @property
     def file_name(self) -> str:
         return Path(self.path).name
+
+    @property
+    def key(self) -> str:
+        return content_hash(str(Path(self.path).resolve()))[:16]
 
     def read(self) -> Profile:
         return read_profile(self._source())

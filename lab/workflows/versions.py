@@ -44,7 +44,7 @@ def save_version(
             problem = f"The profile has changed meanwhile: there is now a {latest.title}."
             raise LabError(problem, "Nothing was saved. Make your change again on top of that version.")
         saved = inputs.save(db, inputs.encode(profile))
-        notes.add(db, saved, as_name(note), store.access.identity or as_name(by), in_file=file is not None)
+        notes.add(db, saved, as_name(note), store.access.identity or as_name(by), file.key if file else None)
         if file:
             file.write(profile.text)  # last, so that a refusal undoes the version too
     return saved
@@ -60,10 +60,10 @@ def take_in(store: Store, file: ProfileFile) -> None:
     profile = file.read()
     encoded = inputs.encode(profile)
     with store.reading() as db:
-        known = [noted.version for noted in notes.of_profile(db, profile.name) if noted.was_in_file]
+        known = [noted.version for noted in notes.of_profile(db, profile.name) if noted.file_key == file.key]
     if Path(file.path).exists() and not (known and known[0].content_hash == encoded.content_hash):
         with store.writing() as db:
-            notes.add(db, inputs.save(db, encoded), f"Read from {as_name(file.file_name)}", "", in_file=True)
+            notes.add(db, inputs.save(db, encoded), f"Read from {as_name(file.file_name)}", "", file.key)
 
 
 def versions_of(store: Store, name: str) -> list[NotedVersion]:
@@ -91,6 +91,15 @@ def difference(store: Store, name: str, old: int, new: int) -> VersionDifference
     return VersionDifference(Edits.between(before, after), "\n".join(lines))
 
 
+def _check_history(store: Store, file: ProfileFile) -> None:
+    """Two files of one name share a profile's versions, and must not get each other's text."""
+    listed = versions_of(store, file.name)
+    keys, contents = {each.file_key for each in listed} - {None}, {each.version.content_hash for each in listed}
+    if keys and file.key not in keys and not (file.is_valid and inputs.encode(file.read()).content_hash in contents):
+        problem = f"The versions of the profile {file.name!r} are those of another file."
+        raise LabError(problem, "Name that one, or rename this one.", where=str(file.path))
+
+
 def roll_back(
     store: Store, name: str, number: int, by: str = "", *, follows: int | None = None, file: ProfileFile | None = None
 ) -> InputVersion:
@@ -98,6 +107,8 @@ def roll_back(
     note = f"Rolled back to {f'v{number}' if number else 'an empty profile'}"
     profile, file = profile_at(store, name, number), file or linked_file(name)
     store.check_access()
+    if file:
+        _check_history(store, file)
     if file and not file.is_valid:
         file.set_aside()
     return save_version(store, profile, note, by, follows=follows, file=file)

@@ -47,7 +47,7 @@ def test_a_small_suite_is_tuned_whole_and_says_so():
 @pytest.mark.parametrize(
     ("case", "profile", "fix"),
     [
-        ({"scrap order 7": "deleteOrder"}, "", "“scrap” means “delete”"),
+        ({"scrap order 7": "deleteOrder"}, "", "“scrap” asks to delete"),
         ({"show order 7": "getOrder"}, "[limits]\nmin_score = 5.0", "Score floor"),
         (
             {"show invoice": {"expected_target": "getInvoice", "expected_producers": ["countOrders"]}},

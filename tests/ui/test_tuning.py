@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 import lab
 from lab.workflows import versions
-from tests.ui.browsing import choose, download, press, serving, settle, visit
+from tests.ui.browsing import download, press, serving, settle, visit
 
 
 def ranks(run):
@@ -53,11 +53,12 @@ def test_from_a_miss_to_a_saved_fix_and_back_then_to_a_promotion(page, store, de
         expect(page.get_by_role("row", name="Fixed")).to_contain_text("what's running low at depot 2")
         settle(page)
         page.get_by_role("textbox", name="Your name").fill("owner")
-        page.get_by_role("button", name="Promote the open one").click()
+        page.get_by_role("button", name="Promote the chosen one").click()
         stored(page, "demo v8")
         assert lab.show_run("demo v8", case="depot-running-low").cases[0].candidates[0].score_breakdown["learning"] > 0
 
         turn_to(page, "Failed attempts")
-        choose(page, "The tool that it should have used", "createCoupon")
+        page.get_by_role("combobox", name="The tool that it should have used").fill("issueGift")
+        page.get_by_role("option", name="issueGiftCard").click()
         press(page, "Keep as a case")
         expect(page.get_by_text("The suite has it")).to_be_visible()

@@ -102,3 +102,11 @@ def test_an_unchanged_file_does_not_undo_a_rollback_in_the_store(store, linked, 
     versions.roll_back(store, "ours", 0)
     versions.take_in(store, ProfileFile(linked))
     assert draft_of(store).text == ""
+
+
+@pytest.mark.usefixtures("linked")
+def test_another_file_of_the_same_name_is_not_rolled_back(store, write):
+    other = write("elsewhere/ours.toml", SCRAP.toml)
+    with pytest.raises(LabError, match="another file"):
+        versions.roll_back(store, "ours", 1, file=ProfileFile(other))
+    assert other.read_text() == SCRAP.toml

@@ -4,7 +4,7 @@ CREATE TABLE profile_notes (
     version INTEGER NOT NULL,
     note VARCHAR NOT NULL,
     author VARCHAR NOT NULL,
-    was_in_file BOOLEAN NOT NULL,  -- it was read from the profile's file, or written to it
+    file_key VARCHAR,  -- a hash of the path of the file that it was read from or written to
     PRIMARY KEY (name, version)
 );
 

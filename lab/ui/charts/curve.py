@@ -6,18 +6,19 @@ from lab import palette
 from lab.model.caution import CurvePoint
 from lab.ui.charts.base import Figure, new_figure
 
-_MOST_LABELS = 12
+_LABEL_WIDTH = 0.1  # of the axis
 
 
 def top_k_curve(points: Sequence[CurvePoint]) -> Figure:
     figure = new_figure(230, showlegend=False)
-    step = -(-len(points) // _MOST_LABELS)
-    # Under a score floor, the last Ks all give one point.
-    firsts = {point.avg_tokens: point.top_k for point in reversed(points)}.values()
+    gap, labelled = _LABEL_WIDTH * (points[-1].avg_tokens - points[0].avg_tokens), [points[0]]
+    for point in points:
+        if point.avg_tokens > labelled[-1].avg_tokens + gap:
+            labelled.append(point)
     figure.add_scatter(
         x=[point.avg_tokens for point in points],
         y=[point.hit_rate for point in points],
-        text=[f"K={p.top_k}" if p.top_k in firsts and (p.top_k - 1) % step == 0 else "" for p in points],
+        text=[f"K={p.top_k}" if p in labelled else "" for p in points],
         customdata=[point.top_k for point in points],
         name="Hit rate",
         mode="lines+markers+text",

@@ -43,7 +43,7 @@ def _keep(desk: Desk, trace: Trace) -> None:
         query = st.text_input("Query", trace.query)
         names = list(dict.fromkeys([*likely, *retriever.tools]))
         target = st.selectbox("The tool that it should have used", names, None, placeholder="Choose a tool")
-        if st.form_submit_button("Keep as a case", type="primary"):
+        if st.form_submit_button("Keep as a case", type="primary", disabled=not desk.can_save):
             latest = desk.bench.shelf.latest(InputKind.SUITE, desk.suite.name) or desk.suite
             try:
                 saved, _ = editing.keep_case(store, library.load_suite(store, latest), query, target or "", _TAG)

@@ -20,7 +20,7 @@ def show() -> None:
         )
         upload.show(desk, traces)
         return
-    failed = sum(not trace.success for trace in traces)
+    failed = len(learning.failures(traces))
     tabs = {
         "suggestions": "Suggestions",
         "failed": f"Failed attempts · {failed:,}",

@@ -31,18 +31,19 @@ def show(desk: Desk, traces: Sequence[Trace]) -> None:
     shadow = next((s for s in found.shadows if s.proposal.id == address.read("lesson")), found.shadows[0])
     left, right = st.columns(2)
     with left.container():
-        _listed(found)
+        _listed(found, shadow)
         _promotion(desk, found, shadow)
     with right.container():
         _detail(shadow, desk.workbench.base.profile.weight(LEARNING.key))
 
 
-def _listed(found: Learning) -> None:
-    card = st.card("Suggestions", caption=f"{found.summary} Only promoted ones change a ranking. Click one to open it.")
+def _listed(found: Learning, chosen: Shadow) -> None:
+    note = "Only promoted ones change a ranking. Net is what the suite gains less what it loses. Click to choose one."
+    card = st.card(found.summary.removesuffix("."), caption=note)
     rows = [
         {
             "State": _STATES[shadow.state],
-            "Target or path": shadow.title,
+            "Target or path": "▸ " * (shadow is chosen) + shadow.title,
             "Succeeded": len(shadow.proposal.successes),
             "Failed": len(shadow.proposal.failures),
             "Net": shadow.gain.net,
@@ -71,7 +72,9 @@ def _detail(shadow: Shadow, cap: float) -> None:
         words = ", ".join(f"{word} +{worth * cap:.2f}" for word, worth in lesson.words.items())
         markup.facts(
             {
-                f"Words, which give {cap:g} at most": ", ".join(lesson.words) if lesson.path else words,
+                f"What each word adds to the score, up to {cap:g} in all"
+                if not lesson.path
+                else "For queries with one of these words": ", ".join(lesson.words) if lesson.path else words,
                 "Left out, since they made cases worse": ", ".join(shadow.left_out),
             }
         )
@@ -83,7 +86,7 @@ def _detail(shadow: Shadow, cap: float) -> None:
         for pair in gains.moved_first(shadow.gain.cases)
     ]
     if rows:
-        note = f"The expected tool's rank in the {len(rows):,} that have one of its words: {shadow.gain.brief}."
+        note = f"The expected tool's rank wherever a query has one of its words. In all: {shadow.gain.brief}."
         tables.prose_card(
             "Cases that it reaches", "reached", ("Change", "Case", "Without", "With"), rows, note, _MOST_ROWS
         )
@@ -102,7 +105,9 @@ def _state(shadow: Shadow) -> None:
     elif shadow.objections:
         markup.note("Promoted, but the traces no longer bear it out.", *shadow.objections, colour=palette.ORANGE)
     else:
-        markup.note("Promoted.", "Remove it or roll it back on the page Tune.", colour=palette.GREEN)
+        markup.note(
+            "Promoted.", "On the page Tune, roll it back, or remove it under Edit, Weights.", colour=palette.GREEN
+        )
 
 
 def _promotion(desk: Desk, found: Learning, shadow: Shadow) -> None:
@@ -116,13 +121,13 @@ def _promotion(desk: Desk, found: Learning, shadow: Shadow) -> None:
     ):
         if latest != desk.bench.profile:
             markup.warnings(["Choose the profile's latest version to promote into it."])
-        markup.caption(f"Open: {shadow.title}")
+        markup.text(markup.tag("span", "Chosen: ", markup.tag("strong", shadow.title)))
         target, identity = run.target_choice(desk.bench), store.access.identity
         by = st.text_input("Your name", identity or "", disabled=bool(identity))
-        is_held = run.is_busy() or latest != desk.bench.profile
+        is_held = not desk.can_save or latest != desk.bench.profile
         with st.container(horizontal=True):
             one = st.form_submit_button(
-                "Promote the open one", type="primary", disabled=is_held or shadow not in found.ready
+                "Promote the chosen one", type="primary", disabled=is_held or shadow not in found.ready
             )
             every = st.form_submit_button(
                 f"Promote all {len(found.ready):,} that are ready", disabled=is_held, key="all"

@@ -24,7 +24,7 @@ def show(desk: Desk, traces: Sequence[Trace]) -> None:
     with st.card("Import traces", caption=note), st.form("traces", border=False, clear_on_submit=True):
         st.code(_EXAMPLE, "json", wrap_lines=True)
         files = st.file_uploader("Traces", accept_multiple_files=True, label_visibility="collapsed")
-        if st.form_submit_button("Import", type="primary") and files:
+        if st.form_submit_button("Import", type="primary", disabled=not desk.can_save) and files:
             sources = [SourceFile(file.name, file.getvalue()) for file in files]
             try:
                 imported = learning.import_traces(store, sources, library.load_catalog(store, desk.catalog))
@@ -52,7 +52,7 @@ def _stored(desk: Desk, traces: Sequence[Trace]) -> None:
     card = st.card("Stored traces", caption=f"The latest {_MOST_ROWS:,}" if traces[_MOST_ROWS:] else "The latest first")
     with card.header_extras, st.popover("Delete all", type="tertiary"):
         st.write("What was promoted stays in the profile.")
-        if st.button("Delete this catalog's traces"):
+        if st.button("Delete this catalog's traces", disabled=not desk.can_save):
             learning.forget_traces(desk.bench.store, desk.catalog.name)
             st.rerun()
     rows = [

@@ -32,6 +32,10 @@ class Desk:
         """Of the profile that is open."""
         return self.bench.shelf.latest(InputKind.PROFILE, self.bench.profile.name if self.bench.profile else None)
 
+    @property
+    def can_save(self) -> bool:
+        return not (self.bench.store.access.refusal or run.is_busy())
+
     def run_saved(self, saved: InputVersion, target: str | None, top_k: int | None = None) -> None:
         """Runs the suite under a version that was just saved, and turns the page to that version."""
         top_k = top_k or self.workbench.base.top_k

@@ -8,6 +8,7 @@ import streamlit as st
 from lab.errors import LabError
 from lab.model.hashing import text_hash
 from lab.ui import address, markup
+from lab.ui.address import NONE
 from lab.ui.views.tune.desk import Desk
 from lab.workflows.workbench import Draft
 
@@ -18,7 +19,7 @@ _kept: dict[str, Draft] = {}
 def current(desk: Desk) -> Draft:
     """The top bar's links carry no parameters, so the browser tab also remembers its draft of each profile."""
     key = address.read("draft") or st.session_state.get(_slot(desk), "")
-    if key and key not in _kept:
+    if key not in ("", NONE, *_kept):
         markup.warnings(["The draft in this link is gone: drafts last until the server stops. This is a new one."])
     draft = _kept.get(key) or blank(desk)
     _remember(desk, key if key in _kept else "")
@@ -56,7 +57,7 @@ def on_click(desk: Desk, change: Callable[[], Draft]) -> Callable[[], None]:
 
 def _remember(desk: Desk, key: str) -> None:
     st.session_state[_slot(desk)] = key
-    address.write(draft=key)
+    address.write(draft=key or NONE)  # or Back to the blank draft would bring the remembered one up again
 
 
 def _slot(desk: Desk) -> str:

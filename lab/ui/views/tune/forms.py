@@ -10,7 +10,7 @@ import streamlit as st
 from lab.catalog.entries import ALIAS_TABLES, Entry, entries_of
 from lab.catalog.profiles import FieldType, Location
 from lab.errors import LabError
-from lab.model.signals import SIGNALS
+from lab.model.signals import LEARNING, SIGNALS
 from lab.model.suite import MAX_TOP_K
 from lab.model.tool import UNKNOWN, Action, DescribedTool, Shape
 from lab.retrieval.engine import idle_signals
@@ -34,6 +34,7 @@ class _Form:
     draft: Draft
     tools: dict[str, DescribedTool]
     tool: DescribedTool  # the chosen one, or that of the case in focus
+    is_meant: bool  # otherwise it is just the first
 
     def submit(self, label: str, change: Callable[[], Draft]) -> None:
         if st.form_submit_button(label, type="primary"):
@@ -51,10 +52,10 @@ class _Form:
 def show(desk: Desk, draft: Draft, focus: Focus) -> None:
     after = desk.workbench.preview(draft).after
     tools, expected = after.retriever.tools, focus.case and after.cases[focus.case].expected_target
-    tool = tools.get(address.read("tool")) or tools.get(expected) or next(iter(tools.values()))
+    meant = tools.get(address.read("tool")) or tools.get(expected)
     with st.card("Edit the draft"):
         _, form, sections = _KINDS[shared.tabs({key: title for key, (title, *_) in _KINDS.items()}, "edit", "Kind")]
-        form(_Form(desk, draft, tools, tool))
+        form(_Form(desk, draft, tools, meant or next(iter(tools.values())), meant is not None))
     _present(desk, draft, [entry for entry in entries_of(draft.profile) if entry.section in sections])
 
 
@@ -62,7 +63,7 @@ def _alias(form: _Form) -> None:
     stands_for = dict(zip(ALIAS_TABLES, ("a resource", "an action", "a module"), strict=True)) | {"aliases": "one tool"}
     table = st.radio("It stands for", stands_for, format_func=stands_for.__getitem__, horizontal=True)
     known = draft_forms.meanings(table, form.tools.values())
-    usual = next(iter(draft_forms.meanings(table, [form.tool])), None)
+    usual = next(iter(draft_forms.meanings(table, [form.tool])), None) if form.is_meant else None
     with st.form(f"alias-{table}", border=False, clear_on_submit=False):
         left, right = st.columns(2)
         phrase = left.text_input("The user's word or phrase", key=f"phrase-{hash(form.draft.text)}")
@@ -116,7 +117,7 @@ def _edge(form: _Form) -> None:
         left, right = st.columns(2)
         values: dict[str, object] = {
             "producer": left.selectbox("Producer", names, None, placeholder="The tool that comes first"),
-            "consumer": right.selectbox("Consumer", names, names.index(form.tool.name)),
+            "consumer": right.selectbox("Consumer", names, names.index(form.tool.name) if form.is_meant else None),
             "path": left.text_input("Its output", placeholder="Optional, such as data.id").strip(),
             "field": right.text_input("Fills the input", placeholder="Optional").strip(),
             "required": st.checkbox("The planner must add this step") or None,
@@ -132,7 +133,15 @@ def _weights(form: _Form) -> None:
     with st.form(f"weights-{profile.weights}", border=False):
         with st.grid(4, min_column_width=110):
             weights = {
-                key: st.number_input(signal.label, 0.0, None, profile.weight(key), 0.05, "%g", help=signal.evidence)
+                key: st.number_input(
+                    signal.label,
+                    0.0,
+                    LEARNING.default_weight if signal is LEARNING else None,
+                    profile.weight(key),
+                    0.05,
+                    "%g",
+                    help=signal.evidence,
+                )
                 for key, signal in SIGNALS.items()
                 if key not in idle
             }
@@ -149,17 +158,15 @@ def _limits(form: _Form) -> None:
         budget = third.number_input("Token budget", 1, None, limits.max_tokens, 100, placeholder="None")
         widened = replace(draft, top_k=None if top_k == base.top_k else top_k)
         form.submit("Set the limits", lambda: draft_forms.with_limits(widened, floor, budget))
-    draw(top_k_curve(form.desk.workbench.preview(draft).curve()), "curve", "Hit rate against tokens for each Top-K")
-
-
-def _learned(_form: _Form) -> None:
-    st.write("These are promoted on the page Learning. Removing one here takes its boost away.")
+    preview = form.desk.workbench.preview(draft)
+    if not any(caution.curve for caution in preview.cautions):  # which would show it already
+        draw(top_k_curve(preview.curve()), "curve", "Hit rate against tokens for each Top-K")
 
 
 def _present(desk: Desk, draft: Draft, entries: list[Entry]) -> None:
     if not entries:
         return
-    with st.card("Of this kind in the draft"), st.container(gap=None):
+    with st.card("Entries that the draft has"), st.container(gap=None):
         search = shared.search_box("A word or a tool").casefold() if entries[_MOST_LISTED:] else ""
         shown = [entry for entry in dict.fromkeys(entries) if search in str(entry).casefold()]
         for entry in shown[:_MOST_LISTED]:
@@ -175,7 +182,6 @@ _KINDS: dict[str, tuple[str, Callable[[_Form], None], tuple[str, ...]]] = {
     "metadata": ("Metadata", _metadata, ("tools",)),
     "schema": ("Schema", _repair, ("consumes", "produces")),
     "edge": ("Edge", _edge, ("edges",)),
-    "weights": ("Weights", _weights, ("weights",)),
+    "weights": ("Weights", _weights, ("weights", "learned")),
     "limits": ("Limits", _limits, ("limits",)),
-    "learned": ("Learned", _learned, ("learned",)),
 }

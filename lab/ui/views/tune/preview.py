@@ -86,7 +86,7 @@ def _edit(entry: Entry, preview: Preview) -> markup.Html:
     old, is_added = preview.edits.replaced_by(entry), entry in preview.edits.added
     detail = entry.kind + (", removed" if not is_added else f", instead of: {old}" if old else "")
     parts = [markup.tag("strong" if is_added else "s", entry), " ", markup.tag("span", detail, css="lab-muted")]
-    idle = [markup.tag("div", f"No effect. {preview.idle[entry]}", css="lab-bad")] if entry in preview.idle else []
+    idle = [markup.tag("div", preview.remarks[entry], css="lab-bad")] if entry in preview.remarks else []
     return markup.tag("div", *parts, *idle)
 
 
@@ -97,7 +97,7 @@ def _save(desk: Desk, draft: Draft, preview: Preview) -> None:
         target = run.target_choice(desk.bench)
         with st.container(horizontal=True, vertical_alignment="bottom"):
             note = st.text_input("Note", placeholder="Why. Left empty, the edits are listed.", max_chars=500)
-            is_pressed = st.form_submit_button("Save and run", type="primary", disabled=run.is_busy())
+            is_pressed = st.form_submit_button("Save and run", type="primary", disabled=not desk.can_save)
         if file := versions.linked_file(draft.profile.name if draft.base else name):
             markup.caption(f"Saving also writes {file.file_name}, with its comments and order.")
     if is_pressed:

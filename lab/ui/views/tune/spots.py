@@ -14,6 +14,7 @@ _MOST_ROWS = 15
 
 def show(desk: Desk, draft: Draft, focus: Focus) -> None:
     confusions, repairs = desk.workbench.weak_spots(draft, split=focus.is_split, focus=focus.cases)
+    markup.caption("Among the misses that are chosen above" + ", without the held-out ones" * focus.is_split + ".")
     cases, left, right = desk.workbench.base.cases, *st.columns(2)
     pairs = [
         (
@@ -37,7 +38,7 @@ def show(desk: Desk, draft: Draft, focus: Focus) -> None:
             note = "Say in their descriptions what tells them apart."
             tables.prose_card("Tools that are confused most", "confused", ("Cases", "Pair"), pairs, note, _MOST_ROWS)
         else:
-            st.card("Tools that are confused most").write("No expected tool loses to another.")
+            st.card("Tools that are confused most").write("In those cases no expected tool loses to another.")
     with right.container():
         if not faults:
             st.card("Tools whose source needs repair").write("The lab finds no fault in the catalog's source.")

@@ -12,13 +12,29 @@ from lab.workflows.workbench import Draft
 
 
 def show(desk: Desk, draft: Draft, _focus: Focus) -> None:
-    with st.card("The draft as TOML"), st.form("draft-text", border=False):
-        key = f"toml-{hash(draft.text)}"
-        text = st.text_area("Profile", draft.text or TEMPLATE, height=480, key=key, label_visibility="collapsed")
-        if st.form_submit_button("Preview", type="primary"):
-            try:
-                drafts.keep(desk, draft.with_text(text))
-            except LabError as error:
-                markup.error(error)
-            else:
-                st.rerun()
+    """Leaving the box previews it. A text with a fault is kept too, so that another tab does not lose it."""
+    faulty = st.session_state.get("faulty-toml", {}).get(draft)
+
+    def preview(typed: str) -> None:
+        try:
+            drafts.keep(desk, draft.with_text(typed))
+        except LabError as error:
+            st.session_state["faulty-toml"] = {draft: (typed, error)}
+        else:
+            st.session_state["faulty-toml"] = {}
+
+    with st.card("The draft as TOML"):
+        with st.container():
+            if faulty:
+                markup.error(faulty[1])
+        text = faulty[0] if faulty else draft.text or TEMPLATE
+        key = f"toml-{hash(text)}"
+        st.text_area(
+            "Profile",
+            text,
+            480,
+            key=key,
+            on_change=lambda: preview(st.session_state[key]),
+            label_visibility="collapsed",
+        )
+        st.button("Preview", type="primary")

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from lab.catalog.entries import Edits, Entry
 from lab.errors import LabError
 from lab.evaluation.metrics import METRICS
 from lab.model.run import InputVersion, Run
@@ -52,13 +53,9 @@ def _two_versions(desk: Desk, latest: InputVersion, runs: dict[int, Run]) -> Non
             chosen.append(int(wanted))
     old, new = chosen
     difference = versions.difference(store, name, old, new)
-    edits = [("Added", entry) for entry in difference.edits.added] + [
-        ("Removed", entry) for entry in difference.edits.removed
-    ]
+    edits = [_change(difference.edits, entry) for entry in (*difference.edits.added, *difference.edits.dropped)]
     if edits:
-        markup.table(
-            ("Change", "Entry"), ((what, markup.with_detail(entry, entry.kind)) for what, entry in edits[:_MOST_ROWS])
-        )
+        markup.table(("Change", "Entry"), edits[:_MOST_ROWS])
     else:
         markup.caption("They have the same entries.")
     if difference.lines:
@@ -73,13 +70,25 @@ def _two_versions(desk: Desk, latest: InputVersion, runs: dict[int, Run]) -> Non
         _roll_back(desk, latest, old)
 
 
+def _change(edits: Edits, entry: Entry) -> tuple[str, markup.Html]:
+    if entry not in edits.added:
+        return "Removed", markup.with_detail(entry, entry.kind)
+    old = edits.replaced_by(entry)
+    return "Changed" if old else "Added", markup.with_detail(entry, f"Before: {old}" if old else entry.kind)
+
+
 def _roll_back(desk: Desk, latest: InputVersion, number: int) -> None:
     target = run.target_choice(desk.bench)
     label = f"Roll back to v{number}" if number != EMPTY else "Roll back to an empty profile"
     why = "It becomes a new version, and the suite is run. No version is lost."
     # With the latest version in its key, a click on a page that is out of date does nothing.
     if st.button(
-        label, type="primary", icon=":material/history:", help=why, disabled=run.is_busy(), key=f"back-{latest.version}"
+        label,
+        type="primary",
+        icon=":material/history:",
+        help=why,
+        disabled=not desk.can_save,
+        key=f"back-{latest.version}",
     ):
         try:
             saved = versions.roll_back(desk.bench.store, latest.name, number, follows=latest.version)
