@@ -7,7 +7,6 @@ from typing import Any
 
 from lab.errors import LabError
 from lab.files.source import SourceFile
-from lab.files.yaml_reader import parse_yaml
 
 _BETWEEN_VALUES = re.compile(r"\s*")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -25,10 +24,16 @@ def read_documents(file: SourceFile) -> list[Document]:
     is_json = file.suffix in (".json", ".jsonl", ".ndjson") or (
         file.suffix not in (".yaml", ".yml") and text.lstrip().startswith(("{", "["))
     )
-    documents = _parse_json(file, text) if is_json else [Document(*found) for found in parse_yaml(file, text)]
+    documents = _parse_json(file, text) if is_json else _parse_yaml(file, text)
     if not documents:
         raise LabError("The file is empty.", "Check that it is the right one and was saved.", where=file.name)
     return documents
+
+
+def _parse_yaml(file: SourceFile, text: str) -> list[Document]:
+    from lab.files.yaml_reader import parse_yaml  # here, so that reading JSON needs only the standard library
+
+    return [Document(*found) for found in parse_yaml(file, text)]
 
 
 def _parse_json(file: SourceFile, text: str) -> list[Document]:

@@ -8,7 +8,7 @@ from lab.model.profile import Profile
 from lab.model.ranking import Candidate, QueryReading, TextMatch
 from lab.model.signals import SEED
 from lab.model.tool import DescribedTool, Tool
-from lab.text import terms
+from lab.text import STOP_WORDS, split_words
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +43,8 @@ class Baseline(ABC):
         self._vocabulary = frozenset[str]().union(*self._word_sets.values())
 
     def rank(self, query: str) -> BaselineRanking:
-        words = self._query_words(query) if terms(query) else []  # stop words alone are no request
+        is_request = not STOP_WORDS.issuperset(split_words(query))
+        words = self._query_words(query) if is_request else []
         scored = [pair for pair in zip(self._documents, self._scores(query, words), strict=True) if pair[1] > 0]
         scored.sort(key=lambda pair: -pair[1])  # stable, so ties stay in the order of their names
         distinct = list(dict.fromkeys(words))

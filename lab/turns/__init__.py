@@ -1,0 +1,1 @@
+"""Trims the tools of a provider's request. An agent imports this on its hot path, so it stays light."""

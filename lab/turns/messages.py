@@ -1,0 +1,106 @@
+"""Reads the messages of Chat Completions, Responses and Anthropic Messages, as dicts or as the SDKs' objects."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from lab.errors import LabError
+from lab.model.conversation import SEARCH_TOOL, Turn
+
+_CALLS = ("function_call", "custom_tool_call", "tool_use")
+_SPEAKERS = ("user", "assistant", "system", "developer")  # whose `name` is a participant's
+# Where the formats nest whatever names a tool. Arguments and results are the user's data, and are never searched.
+_NESTING = (
+    *("content", "tool_calls", "function_call", "function", "custom", "allowed_tools", "tools", "tool"),
+    *("tool_references", "tool_changes", "definition", "add", "remove", "replace"),
+)
+
+
+def part(holder: Any, key: str) -> Any:
+    return holder.get(key) if isinstance(holder, dict | Mapping) else getattr(holder, key, None)
+
+
+def as_items(value: Any, where: str) -> Sequence[Any]:
+    """An iterator is refused, since reading it would empty it before the SDK sends it."""
+    if not isinstance(value, list | tuple):
+        raise LabError(f"It must be a list, not {type(value).__name__}.", "Put it in square brackets.", where=where)
+    return value
+
+
+def names_in(node: Any) -> Iterator[str]:
+    """Every tool that a message, a block or a `tool_choice` names."""
+    if not node or isinstance(node, str):
+        return
+    if isinstance(node, list | tuple):
+        for child in node:
+            yield from names_in(child)
+        return
+    if isinstance(node, Iterator):
+        as_items(node, "A part of a message")
+    name = part(node, "tool_name") or part(node, "name")
+    if isinstance(name, str) and part(node, "role") not in _SPEAKERS and not part(node, "tools"):
+        yield name
+    for key in filter(node.__contains__, _NESTING) if isinstance(node, dict) else _NESTING:
+        yield from names_in(part(node, key))
+
+
+@dataclass(slots=True)
+class _OpenTurn:
+    user: str
+    calls: list[str] = field(default_factory=list)
+    named: list[str] = field(default_factory=list)
+    searches: list[str] = field(default_factory=list)
+
+    def close(self) -> Turn:
+        loaded = (name for name in dict.fromkeys(self.named) if name not in self.calls)
+        return Turn(self.user, tuple(self.calls), tuple(loaded), tuple(self.searches))
+
+
+def read_turns(messages: Any, where: str) -> list[Turn]:
+    """A turn starts where the user says something. A tool result starts none, whatever its role."""
+    if isinstance(messages, str):
+        return [Turn(messages)]
+    turns = [_OpenTurn("")]
+    for number, message in enumerate(as_items(messages, where), start=1):
+        if not any(isinstance(part(message, key), str) for key in ("role", "type", "id")):
+            remedy = 'Write it like {"role": "user", "content": "…"}.'
+            raise LabError("This is not a message.", remedy, where=f"{where}, item {number}")
+        turn = turns[-1]
+        turn.named += names_in(message)
+        for name, arguments in _calls(message):
+            turn.calls.append(name)
+            if name == SEARCH_TOOL:
+                turn.searches.append(search_query(arguments))
+        if part(message, "role") == "user" and (text := _text(part(message, "content"))):
+            turns.append(_OpenTurn(text))
+    return [turn.close() for turn in turns if turn.user or turn.named]
+
+
+def search_query(arguments: Any) -> str:
+    """From the arguments of a `search_tools` call, as JSON text or parsed. Other text is the query itself."""
+    if isinstance(arguments, str):
+        with suppress(ValueError):
+            arguments = json.loads(arguments)
+    query = arguments if isinstance(arguments, str) else part(arguments, "query")
+    return query if isinstance(query, str) else ""
+
+
+def _calls(message: Any) -> Iterator[tuple[str, Any]]:
+    content = part(message, "content")
+    blocks = content if isinstance(content, list | tuple) else ()
+    calls = [
+        *(item for item in (message, *blocks) if part(item, "type") in _CALLS),
+        *(part(call, "function") or part(call, "custom") or call for call in part(message, "tool_calls") or ()),
+        part(message, "function_call"),
+    ]
+    for call in filter(None, calls):
+        if isinstance(name := part(call, "name"), str):
+            yield name, part(call, "arguments") or part(call, "input")
+
+
+def _text(content: Any) -> str:
+    blocks = content if isinstance(content, list | tuple) else [content]
+    texts = (block if isinstance(block, str) else part(block, "text") for block in blocks)
+    return "\n".join(text for text in texts if isinstance(text, str)).strip()
