@@ -45,3 +45,7 @@ def tokens_after_edit(old: Tool, new: Tool) -> int:
     """For a stored tool, whose source's schema is gone: its estimate moves by the change in its text."""
     before, after = (len(tool.text.encode()) // _BYTES_PER_TOKEN for tool in (old, new))
     return old.tokens + after - before
+
+
+def text_tokens(text: str) -> int:
+    return math.ceil(len(text.encode()) / _BYTES_PER_TOKEN)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from lab.model.kinds import RunKind
 from lab.model.outcome import CaseRow
 from lab.model.run import Run
 from lab.text import some_of
@@ -46,18 +47,19 @@ def changed_inputs(before: Run, after: Run) -> list[str]:
         "catalog": old.catalog_fingerprint == new.catalog_fingerprint,
         "Top-K": same_top_k,
     }
-    return [name for name, is_same in same.items() if not is_same]
+    return [name for name, is_same in same.items() if not is_same] if same["kind"] else ["kind"]
 
 
 def describe_differences(
     before: Run, after: Run, old_rows: Sequence[CaseRow], new_rows: Sequence[CaseRow], tools: Changes
 ) -> dict[str, str]:
     """A sentence for each changed input."""
+    noun = "suite's cases" if after.kind is RunKind.SUITE else f"{after.kind.case_noun}s"
     cases = Changes.between(*({row.id: row.fingerprint for row in rows} for rows in (old_rows, new_rows)))
     old_k, new_k = before.setup.top_k, after.setup.top_k
     sentences = {
-        "kind": f"The kind of run differs: {before.kind} against {after.kind}.",
-        "suite": f"The suite's cases differ: {cases}.",
+        "kind": f"The kind of run differs: {before.kind.in_words} against {after.kind.in_words}.",
+        "suite": f"The {noun} differ: {cases}.",
         "catalog": f"The catalog's tools differ: {tools}.",
         "Top-K": f"Top-K differs: {old_k} against {new_k}." if old_k != new_k else "Top-K differs for some cases.",
     }

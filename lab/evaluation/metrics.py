@@ -6,6 +6,7 @@ from enum import Enum
 from statistics import fmean
 
 from lab.evaluation.statistics import wilson_interval
+from lab.model.kinds import RunKind
 from lab.model.outcome import OUTCOME_LABELS, CaseRow, Miss, Override, Status
 
 Values = dict[str, float | None]
@@ -16,6 +17,7 @@ class Unit(Enum):
     SCORE = "{:.3f}"
     MEAN = "{:,.1f}"
     COUNT = "{:,.0f}"
+    MONEY = "{:,.4f}"
 
 
 class Better(Enum):
@@ -37,9 +39,14 @@ class Metric:
     unit: Unit
     better: Better
     definition: str
-    of_case: Callable[[CaseRow], float | None]  # None for a case that the metric does not cover
+    formula: Callable[[CaseRow], float | None]
     combine: Callable[[list[float]], float] = fmean
     group: Group = Group.QUALITY
+    kinds: tuple[RunKind, ...] = (RunKind.SUITE,)
+
+    def of_case(self, row: CaseRow) -> float | None:
+        """None for a case that the metric does not cover."""
+        return self.formula(row) if row.kind in self.kinds else None
 
     def case_values(self, rows: Sequence[CaseRow]) -> list[float]:
         return [value for value in map(self.of_case, rows) if value is not None]
@@ -88,6 +95,10 @@ def outcome_metric(outcome: str) -> str:
     return "uncaught_error_count" if outcome == Status.ERROR else f"{outcome}_count"
 
 
+def _passed(row: CaseRow) -> bool | None:
+    return None if row.status is Status.SKIPPED else row.status is Status.PASSED
+
+
 def _tally(outcome: str, label: str, definition: str) -> Metric:
     better = Better.NEITHER if outcome == Status.SKIPPED else Better.LOWER
     return Metric(
@@ -97,11 +108,11 @@ def _tally(outcome: str, label: str, definition: str) -> Metric:
 
 _RATE, _MEAN, _COUNT = Unit.RATE, Unit.MEAN, Unit.COUNT
 _UP, _DOWN, _NEITHER = Better.HIGHER, Better.LOWER, Better.NEITHER
+_AND_REPLAY = (RunKind.SUITE, RunKind.REPLAY)
 # fmt: off
 _QUALITY = (
     Metric("query_count", "Cases", _COUNT, _NEITHER, "Cases in the run.", lambda _row: 1, sum),
-    Metric("pass_rate", "Pass rate", _RATE, _UP, "Among the cases that were not skipped, those that passed.",
-           lambda row: None if row.status is Status.SKIPPED else row.status is Status.PASSED),
+    Metric("pass_rate", "Pass rate", _RATE, _UP, "Among the cases that were not skipped, those that passed.", _passed),
     Metric("top1_hit_rate", "Top-1", _RATE, _UP, "Cases with the expected tool at rank 1.", lambda row: row.hit(1)),
     Metric("top3_hit_rate", "Top-3", _RATE, _UP, "Cases with the expected tool within rank 3.", lambda row: row.hit(3)),
     Metric("topk_hit_rate", "Top-K", _RATE, _UP, "Cases with the expected tool among the candidates.",
@@ -120,13 +131,13 @@ _QUALITY = (
 )
 _CONTEXT = (
     Metric("avg_candidate_count", "Average candidates", _MEAN, _DOWN, "Tools that the model sees, on average.",
-           lambda row: row.candidate_count),
+           lambda row: row.candidate_count, kinds=_AND_REPLAY),
     Metric("max_candidate_count", "Maximum candidates", _COUNT, _DOWN, "The most tools for any one query.",
-           lambda row: row.candidate_count, max),
+           lambda row: row.candidate_count, max, kinds=_AND_REPLAY),
     Metric("avg_tokens", "Average tokens", _COUNT, _DOWN, "Estimated size of the candidates' definitions.",
-           lambda row: row.tokens),
+           lambda row: row.tokens, kinds=_AND_REPLAY),
     Metric("max_tokens", "Maximum tokens", _COUNT, _DOWN, "The largest such size for any one query.",
-           lambda row: row.tokens, max),
+           lambda row: row.tokens, max, kinds=_AND_REPLAY),
     Metric("selector_override_count", "Selector overrides", _COUNT, _NEITHER,
            "Cases where the selector replaced the model's choice.", lambda row: row.override is not None, sum),
     Metric("selector_rescued_count", "Overrides that rescued", _COUNT, _UP, "Overrides to the expected tool.",
@@ -136,6 +147,26 @@ _CONTEXT = (
     Metric("selector_ambiguity_count", "Ambiguous selections", _COUNT, _DOWN,
            "Cases where the evidence was too weak to be sure.", lambda row: row.ambiguous, sum),
 )
+_REPLAY = (
+    Metric("turn_count", "Turns", _COUNT, _NEITHER, "Turns in the conversations.", lambda _row: 1, sum),
+    Metric("calling_turn_count", "Turns with a call", _COUNT, _NEITHER, "The turns that coverage is measured on.",
+           lambda row: row.status is not Status.SKIPPED, sum),
+    Metric("turn_coverage", "Turn coverage", _RATE, _UP,
+           "Among the turns with a call, those whose calls were all exposed.", _passed),
+    # Every turn has the same catalog, so the mean of the turns' savings is the saving over all of them.
+    Metric("token_saving", "Token saving", _RATE, _UP,
+           "1 minus the exposed definitions' tokens over the whole catalog's, across all turns. An estimate.",
+           lambda row: row.token_saving),
+    Metric("dropped_referenced_count", "Referenced tools dropped", _COUNT, _DOWN,
+           "Times that a tool was hidden after its conversation had used it.", lambda row: row.dropped_referenced, sum),
+)
+_AB = (
+    Metric("task_count", "Tasks", _COUNT, _NEITHER, "Tasks that every arm ran.", lambda _row: 1, sum),
+    Metric("resolve_rate", "Resolve rate", _RATE, _UP, "Tasks that the agent resolved.", _passed),
+    Metric("avg_input_tokens", "Input tokens per task", _COUNT, _DOWN, "As measured.", lambda row: row.input_tokens),
+    Metric("avg_output_tokens", "Output tokens per task", _COUNT, _DOWN, "As measured.", lambda row: row.output_tokens),
+    Metric("avg_cost", "Cost per task", Unit.MONEY, _DOWN, "In the results' own currency.", lambda row: row.cost),
+)
 # fmt: on
 _OUTCOMES = (
     _tally(Status.ERROR, "Uncaught errors", "Cases that raised an exception or timed out."),
@@ -144,6 +175,10 @@ _OUTCOMES = (
 )
 
 METRICS = {
+    metric.key: replace(metric, kinds=(kind,))
+    for kind, metrics in ((RunKind.REPLAY, _REPLAY), (RunKind.AB, _AB))
+    for metric in metrics
+} | {
     metric.key: replace(metric, group=group)
     for group, metrics in zip(Group, (_QUALITY, _CONTEXT, _OUTCOMES), strict=True)
     for metric in metrics
@@ -160,16 +195,32 @@ ACCEPTANCE_FIGURES = (
     "unsatisfied_field_count",
     "uncaught_error_count",
 )
+# What a verdict shows, whether or not a gate bounds it.
+FIGURES = {
+    RunKind.SUITE: ACCEPTANCE_FIGURES,
+    RunKind.REPLAY: ("turn_count", "turn_coverage", "token_saving", "avg_candidate_count", "dropped_referenced_count"),
+    RunKind.AB: tuple(metric.key for metric in _AB),
+}
+MAIN_RATE = {RunKind.SUITE: "top1_hit_rate", RunKind.REPLAY: "turn_coverage", RunKind.AB: "resolve_rate"}
+# For each rate that has an interval, the metric that counts its cases.
+_MEASURED_ON = dict.fromkeys(HIT_RATES, "query_count") | {
+    "turn_coverage": "calling_turn_count",
+    "resolve_rate": "task_count",
+}
 
 
-def measure(rows: Sequence[CaseRow]) -> Values:
-    return {key: metric.measure(rows) for key, metric in METRICS.items()}
+def metrics_of(kind: RunKind) -> dict[str, Metric]:
+    return {key: metric for key, metric in METRICS.items() if kind in metric.kinds}
+
+
+def measure(rows: Sequence[CaseRow], kind: RunKind = RunKind.SUITE) -> Values:
+    return {key: metric.measure(rows) for key, metric in metrics_of(kind).items()}
 
 
 def hit_rate_interval(values: Values, key: str) -> tuple[float, float] | None:
-    """For the rates that are a share of all cases."""
-    rate, count = values.get(key), values.get("query_count")
-    return wilson_interval(rate, count) if key in HIT_RATES and rate is not None and count else None
+    """For the rates whose number of cases is known."""
+    rate, count = values.get(key), values.get(_MEASURED_ON.get(key, ""))
+    return wilson_interval(rate, count) if rate is not None and count else None
 
 
 def change(before: Values, after: Values, key: str) -> float | None:

@@ -10,7 +10,7 @@ from lab.evaluation.statistics import PairedTable, holm, mcnemar_mid_p, newcombe
 from lab.model.outcome import CaseRow
 
 ALPHA = 0.05
-TESTED_METRICS = ("pass_rate", *HIT_RATES, "mrr")
+TESTED_METRICS = ("pass_rate", *HIT_RATES, "mrr", "turn_coverage", "resolve_rate")
 
 
 class Verdict(StrEnum):

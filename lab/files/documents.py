@@ -18,11 +18,13 @@ class Document:
     line: int
 
 
-def read_documents(file: SourceFile) -> list[Document]:
+def read_documents(file: SourceFile, *, as_json: bool = False) -> list[Document]:
     """Every top-level value: one for plain JSON or YAML, several for JSON Lines or a YAML stream."""
     text = file.text()
-    is_json = file.suffix in (".json", ".jsonl", ".ndjson") or (
-        file.suffix not in (".yaml", ".yml") and text.lstrip().startswith(("{", "["))
+    is_json = (
+        as_json
+        or file.suffix in (".json", ".jsonl", ".ndjson")
+        or (file.suffix not in (".yaml", ".yml") and text.lstrip().startswith(("{", "[")))
     )
     documents = _parse_json(file, text) if is_json else _parse_yaml(file, text)
     if not documents:

@@ -17,7 +17,7 @@ _BYTE_ORDER_MARKS = (
 )
 _EMPTY_STEMS = frozenset(
     "suite suites cases case queries test tests data eval catalog catalogue tools openapi swagger spec api index "
-    "profile config".split()
+    "profile config trajectories conversations messages logs results".split()
 )
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from lab.model.execution import Execution
+from lab.model.kinds import RunKind
 from lab.model.plan import Plan
 from lab.model.ranking import Candidate, Explanation, QueryReading, Selection
 from lab.model.suite import Case
@@ -48,6 +49,10 @@ OUTCOME_LABELS: dict[str, str] = {
     Status.ERROR: "Error",
     Status.SKIPPED: "Skipped",
 }
+STATUS_LABELS = {
+    RunKind.REPLAY: {Status.PASSED: "Covered", Status.FAILED: "Tool hidden", Status.SKIPPED: "No call"},
+    RunKind.AB: {Status.PASSED: "Resolved", Status.FAILED: "Not resolved"},
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,11 +82,21 @@ class CaseRow:
     plan_hit: bool | None = None
     unsatisfied_fields: int | None = None
     executed: bool | None = None
+    kind: RunKind = RunKind.SUITE
+    token_saving: float | None = None  # of a turn, as is the next
+    dropped_referenced: int | None = None
+    input_tokens: int | None = None  # of a task, as are the rest
+    output_tokens: int | None = None
+    cost: float | None = None
 
     @property
     def outcome(self) -> str:
-        """A key of OUTCOME_LABELS."""
+        """For a suite's case, a key of OUTCOME_LABELS."""
         return self.miss_category or self.status
+
+    @property
+    def outcome_label(self) -> str:
+        return STATUS_LABELS[self.kind][self.status] if self.kind in STATUS_LABELS else OUTCOME_LABELS[self.outcome]
 
     @property
     def missed(self) -> bool:
@@ -109,6 +124,7 @@ class Evidence:
     look_first: str = ""
     plan: Plan | None = None  # only once the expected tool is selected
     execution: Execution | None = None
+    hidden: dict[str, int | None] = field(default_factory=dict)  # a turn's calls, with the k that would expose each
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
+from lab.model.kinds import RunKind
 from lab.model.outcome import CaseResult
 
 
@@ -12,6 +13,8 @@ class InputKind(StrEnum):
     CATALOG = "catalog"
     PROFILE = "profile"
     GATES = "gates"
+    CONVERSATIONS = "conversations"
+    RESULTS = "results"  # of an A/B trial
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,10 +51,16 @@ class RunSetup:
     allow_mutations: bool = False
     embedding_model: str | None = None  # its name on Hugging Face, or its folder's name
     embedding_model_hash: str | None = None  # the SHA-256 of its ONNX file
+    core: tuple[str, ...] = ()  # of a replay, as is the mode
+    trim_mode: str | None = None
 
     @property
     def top_k(self) -> str:
         return " to ".join(map(str, dict.fromkeys(self.top_k_range)))
+
+    @property
+    def trimming(self) -> str | None:
+        return self.trim_mode and f"mode {self.trim_mode}, {'core ' + ', '.join(self.core) if self.core else 'no core'}"
 
     @property
     def embedding_title(self) -> str | None:
@@ -63,11 +72,11 @@ class RunSetup:
 class Run:
     run_id: str
     number: int  # counts the runs of its suite
-    kind: str
+    kind: RunKind
     label: str | None
     created_at: datetime
-    suite: InputVersion
-    catalog: InputVersion
+    suite: InputVersion  # or a replay's conversations, or an A/B arm's results
+    catalog: InputVersion  # an A/B arm has none, and names its results again
     profile: InputVersion | None
     setup: RunSetup
     metrics: dict[str, float | None]
@@ -78,6 +87,10 @@ class Run:
     @property
     def title(self) -> str:
         return f"#{self.number} {self.label or self.setup.engine}"
+
+    @property
+    def inputs(self) -> list[InputVersion]:
+        return [version for version in dict.fromkeys((self.suite, self.catalog, self.profile)) if version]
 
 
 @dataclass(frozen=True, slots=True)

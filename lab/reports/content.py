@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from lab.evaluation.decisions import standing_decisions
 from lab.evaluation.gates.assessment import Assessment, GateResult
-from lab.evaluation.metrics import ACCEPTANCE_FIGURES, METRICS, change, hit_rate_interval
-from lab.model.outcome import OUTCOME_LABELS, CaseRow
+from lab.evaluation.metrics import FIGURES, METRICS, change, hit_rate_interval
+from lab.model.kinds import RunKind
+from lab.model.outcome import CaseRow
 from lab.model.run import Run
 from lab.model.signoff import Decision, SignOff
 from lab.text import some_of
@@ -94,9 +95,12 @@ class Report:
             ("Run", f"{run.title}, {run.run_id}{', demo data' * run.is_demo}", run.content_hash),
             ("Baseline", f"{baseline.title}, {baseline.run_id}", baseline.content_hash) if baseline else None,
             ("Gates", assessment.gates.name, assessment.gates.content_hash),
-            *((v.kind.title(), v.title, v.content_hash) for v in (run.suite, run.catalog, run.profile) if v),
+            *((v.kind.title(), v.title, v.content_hash) for v in run.inputs),
             ("Catalog change allowed", str(edits), "") if edits and edits.names else None,
-            ("Engine", f"{setup.engine}, Top-K {setup.top_k}, lab {setup.lab_version}", ""),
+            ("Engine", f"{setup.engine}, Top-K {setup.top_k}, lab {setup.lab_version}", "")
+            if run.kind is not RunKind.AB
+            else None,
+            ("Trimming", setup.trimming, "") if setup.trimming else None,
             ("Embedding model", setup.embedding_model, setup.embedding_model_hash or "")
             if setup.embedding_model
             else None,
@@ -109,7 +113,7 @@ class Report:
 
 def acceptance_figures(run: Run, baseline: Run | None) -> Table:
     rows: list[tuple[str, ...]] = []
-    for key in ACCEPTANCE_FIGURES:
+    for key in FIGURES[run.kind]:
         metric, interval = METRICS[key], hit_rate_interval(run.metrics, key)
         row = [metric.label, metric.format(run.metrics.get(key)), " to ".join(map(metric.format, interval or ()))]
         if baseline:
@@ -142,6 +146,4 @@ def history_table(records: Sequence[SignOff], runs: Sequence[Run]) -> Table:
 
 
 def case_table(cases: Sequence[CaseRow]) -> Table:
-    return Table(
-        ("Case", "Query", "Outcome", "Cause"), [(r.id, r.query, OUTCOME_LABELS[r.outcome], r.cause) for r in cases]
-    )
+    return Table(("Case", "Query", "Outcome", "Cause"), [(r.id, r.query, r.outcome_label, r.cause) for r in cases])

@@ -5,17 +5,19 @@ from importlib.resources import files
 import jinja2
 
 from lab import palette
-from lab.evaluation.metrics import HIT_RATES, METRICS, hit_rate_interval, outcome_metric
+from lab.evaluation.metrics import HIT_RATES, MAIN_RATE, METRICS, hit_rate_interval, outcome_metric
+from lab.model.kinds import RunKind
 from lab.model.outcome import OUTCOME_LABELS, Miss, Status
 from lab.reports.content import MOST_CASES, Report
 
 
 def as_html(report: Report) -> str:
     assessment = report.assessment
+    is_suite, main_rate = assessment.run.kind is RunKind.SUITE, MAIN_RATE[assessment.run.kind]
     runs = {"This run": assessment.run} | ({"Baseline": assessment.baseline} if assessment.baseline else {})
     rates = [
-        (METRICS[key].label, name, run.metrics.get(key) or 0, hit_rate_interval(run.metrics, key) or (0, 0))
-        for key in HIT_RATES
+        (METRICS[key].label * is_suite, name, run.metrics.get(key) or 0, hit_rate_interval(run.metrics, key) or (0, 0))
+        for key in (HIT_RATES if is_suite else (main_rate,))
         for name, run in runs.items()
     ]
     misses = {
@@ -32,6 +34,9 @@ def as_html(report: Report) -> str:
         report=report,
         assessment=assessment,
         rates=rates,
+        rates_title=(
+            "Hit rates, with their 95% intervals" if is_suite else f"{METRICS[main_rate].label}, with its 95% interval"
+        ),
         misses=misses,
         most_misses=max(sum(counts.values()) for counts in misses.values()),
         labels={outcome: OUTCOME_LABELS[outcome] for counts in misses.values() for outcome in counts},

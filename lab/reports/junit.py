@@ -4,7 +4,7 @@ import re
 from xml.etree import ElementTree
 
 from lab.evaluation.gates.assessment import GateResult
-from lab.evaluation.metrics import ACCEPTANCE_FIGURES
+from lab.evaluation.metrics import FIGURES
 from lab.model.gates import GateStatus, WaiverState, WaiverUse
 from lab.reports.content import MOST_CASES, Report
 
@@ -25,7 +25,7 @@ def as_junit(report: Report) -> str:
         root, "testsuite", counts, name=report.title, timestamp=f"{run.created_at:%Y-%m-%dT%H:%M:%S}"
     )
     properties = ElementTree.SubElement(suite, "properties")
-    figures = {key: "n/a" if run.metrics.get(key) is None else str(run.metrics[key]) for key in ACCEPTANCE_FIGURES}
+    figures = {key: "n/a" if run.metrics.get(key) is None else str(run.metrics[key]) for key in FIGURES[run.kind]}
     for name, value in (figures | {row[0]: " ".join(row[1:]).strip() for row in report.inputs().rows}).items():
         ElementTree.SubElement(properties, "property", name=name, value=value)
     for result in results:

@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 from lab.errors import LabError, did_you_mean
 from lab.evaluation.metrics import METRICS, Unit
 from lab.model.hashing import content_hash
+from lab.model.kinds import RunKind
 from lab.model.outcome import CaseResult
 from lab.model.run import InputKind, InputVersion, Run, RunSetup
 from lab.store import inputs, results, signoffs
@@ -18,13 +19,17 @@ from lab.store.database import Connection, Store
 from lab.text import some_of
 
 _SETUP = TypeAdapter(RunSetup)
-_SELECT = """
+# The kinds of input that stand in a run's suite and catalog columns.
+_SUITE_KIND = "CASE r.kind WHEN 'replay' THEN 'conversations' WHEN 'ab' THEN 'results' ELSE 'suite' END"
+_CATALOG_KIND = "CASE r.kind WHEN 'ab' THEN 'results' ELSE 'catalog' END"
+_SELECT = f"""
     SELECT run_id, number, r.kind, label, created_at, setup, warnings, is_demo, r.content_hash,
         (SELECT list((key, value) ORDER BY rowid) FROM run_metrics WHERE run_serial = serial),
-        s.name, s.version, s.content_hash, c.name, c.version, c.content_hash, p.name, p.version, p.content_hash
+        s.kind, s.name, s.version, s.content_hash, c.kind, c.name, c.version, c.content_hash,
+        p.name, p.version, p.content_hash
     FROM runs r
-    JOIN input_versions s ON (s.kind, s.name, s.version) = ('suite', suite_name, suite_version)
-    JOIN input_versions c ON (c.kind, c.name, c.version) = ('catalog', catalog_name, catalog_version)
+    JOIN input_versions s ON (s.kind, s.name, s.version) = ({_SUITE_KIND}, suite_name, suite_version)
+    JOIN input_versions c ON (c.kind, c.name, c.version) = ({_CATALOG_KIND}, catalog_name, catalog_version)
     LEFT JOIN input_versions p ON p.kind = 'profile' AND p.name = profile_name AND p.version = profile_version
 """
 
@@ -41,7 +46,7 @@ class FinishedRun:
     metrics: dict[str, float | None]
     warnings: Sequence[str] = ()
     label: str | None = None
-    kind: str = "suite"
+    kind: RunKind = RunKind.SUITE
     is_demo: bool = False
 
 
@@ -54,6 +59,7 @@ def add_run(store: Store, finished: FinishedRun) -> Run:
     digest = content_hash([run_id, used, setup, finished.metrics, content_hash(columns)])
     tables = results.as_tables(columns)
     with store.writing() as db:
+        check_name(db, finished.suite.name, finished.kind)
         suite, catalog = inputs.find_or_save(db, finished.suite), inputs.find_or_save(db, finished.catalog)
         profile = inputs.find_or_save(db, finished.profile) if finished.profile else None
         serial, number = db.execute(
@@ -73,6 +79,13 @@ def add_run(store: Store, finished: FinishedRun) -> Run:
         return find_run(db, run_id)
 
 
+def check_name(db: Connection, name: str, kind: RunKind) -> None:
+    """A name ties runs together in trends, baselines and sign-offs, so they must be of one kind."""
+    if row := db.execute("SELECT kind FROM runs WHERE suite_name = ? AND kind <> ?", [name, kind]).fetchone():
+        problem = f"The name {name!r} already belongs to {RunKind(row[0]).in_words}."
+        raise LabError(problem, "Give this one another name (--suite-name).")
+
+
 def list_runs(db: Connection, suite: str | None = None) -> list[Run]:
     """The oldest first."""
     rows = db.execute(f"{_SELECT} WHERE suite_name = coalesce(?, suite_name) ORDER BY serial", [suite])
@@ -80,8 +93,9 @@ def list_runs(db: Connection, suite: str | None = None) -> list[Run]:
 
 
 def last_runs(db: Connection) -> list[Run]:
-    """Each suite's latest, the oldest first."""
-    rows = db.execute(f"{_SELECT} WHERE serial IN (SELECT max(serial) FROM runs GROUP BY suite_name) ORDER BY serial")
+    """Each suite's latest, the oldest first. Replays and A/B arms are left out."""
+    latest = "SELECT max(serial) FROM runs WHERE kind = 'suite' GROUP BY suite_name"
+    rows = db.execute(f"{_SELECT} WHERE serial IN ({latest}) ORDER BY serial")
     return [_run(row) for row in rows.fetchall()]
 
 
@@ -135,12 +149,12 @@ def _run(row: tuple[Any, ...]) -> Run:
     return Run(
         run_id=run_id,
         number=number,
-        kind=kind,
+        kind=RunKind(kind),
         label=label,
         created_at=created_at.replace(tzinfo=UTC),
-        suite=InputVersion(InputKind.SUITE, *versions[0:3]),
-        catalog=InputVersion(InputKind.CATALOG, *versions[3:6]),
-        profile=InputVersion(InputKind.PROFILE, *versions[6:9]) if versions[6] is not None else None,
+        suite=InputVersion(InputKind(versions[0]), *versions[1:4]),
+        catalog=InputVersion(InputKind(versions[4]), *versions[5:8]),
+        profile=InputVersion(InputKind.PROFILE, *versions[8:11]) if versions[8] is not None else None,
         setup=_SETUP.validate_json(setup),
         metrics={key: int(value) if _is_count(key, value) else value for key, value in metrics},
         content_hash=digest,

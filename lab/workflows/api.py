@@ -9,8 +9,10 @@ from typing import Any
 from lab.catalog.naming import ToolNames
 from lab.evaluation.comparison import Comparison
 from lab.evaluation.gates.reader import read_gates
+from lab.evaluation.replay.reader import read_recording
 from lab.evaluation.suites import read_suite
 from lab.files.source import PathLike, SourceFile
+from lab.model.conversation import TrimMode
 from lab.model.run import Run, RunReport
 from lab.model.signoff import Decision, SignOff
 from lab.model.suite import DEFAULT_TOP_K
@@ -20,11 +22,13 @@ from lab.reports.formats import write_report
 from lab.retrieval.engine import DEFAULT_ENGINE, StepProgress, unheard
 from lab.retrieval.retriever import Retriever
 from lab.store.database import Store
+from lab.turns.chooser import read_policy
 from lab.workflows import comparing, history, signing
 from lab.workflows.gating import GateRequest, assess
 from lab.workflows.inspecting import CatalogReport, report_on_catalog
 from lab.workflows.opening import Paths, open_catalog, open_profile
 from lab.workflows.planning import PlanResult, plan_query
+from lab.workflows.replaying import Replay, run_replay
 from lab.workflows.running import Experiment, Progress, check_top_k, git_commit, run_experiment
 from lab.workflows.searching import SearchResult, try_query
 from lab.workflows.targets import choose_target
@@ -108,6 +112,36 @@ def run_suite(
         git_commit=git_commit(Path(suite).parent, Path()),
     )
     return run_experiment(Store(store), experiment, on_progress, on_step or unheard)
+
+
+def replay(
+    conversations: PathLike,
+    catalog: Paths,
+    *,
+    core: Sequence[str] = (),
+    top_k: int = DEFAULT_TOP_K,
+    mode: str = TrimMode.FRESH,
+    profile: PathLike | None = None,
+    engine: str = DEFAULT_ENGINE,
+    embedding_model: PathLike | None = None,
+    label: str | None = None,
+    suite_name: str | None = None,
+    store: PathLike | None = None,
+    on_progress: Progress | None = None,
+    on_step: StepProgress | None = None,
+) -> Run:
+    """Trims each recorded turn as `Trimmer` would, and stores the run. The conversations are scrubbed first."""
+    planned = Replay(
+        recording=read_recording(SourceFile.open(conversations), (suite_name or "").strip()),
+        catalog=open_catalog(catalog),
+        policy=read_policy(core, top_k, mode),
+        profile=open_profile(profile),
+        engine=engine,
+        embedding_model=_model(embedding_model),
+        label=label,
+        git_commit=git_commit(Path(conversations).parent, Path()),
+    )
+    return run_replay(Store(store), planned, on_progress, on_step or unheard)
 
 
 def list_runs(*, suite: str | None = None, store: PathLike | None = None) -> list[Run]:

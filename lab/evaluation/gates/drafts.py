@@ -3,17 +3,21 @@
 import math
 from collections.abc import Sequence
 
-from lab.evaluation.metrics import ACCEPTANCE_FIGURES, METRICS, Better, Metric, Unit
+from lab.evaluation.metrics import FIGURES, MAIN_RATE, METRICS, Better, Metric, Unit
 from lab.model.outcome import CaseRow, Status
 from lab.model.run import Run
 
 _SLACK_IN_POINTS = 2
 _SLACK_IN_SHARE = 0.1
-_NO_SLACK = ("query_count", "max_candidate_count", "unsatisfied_field_count", "uncaught_error_count")
+_NO_SLACK = (
+    *("query_count", "max_candidate_count", "unsatisfied_field_count", "uncaught_error_count"),
+    *("turn_count", "dropped_referenced_count", "task_count"),
+)
 _FURTHER = """\
 # These need a baseline, which by default is the last approved run.
 # [[gate]]
 # kind = "no_regression"
+# metric = "{metric}"
 #
 # [[gate]]
 # kind = "newly_broken"
@@ -30,7 +34,7 @@ _FURTHER = """\
 def draft_gates(run: Run, rows: Sequence[CaseRow]) -> str:
     """The run itself passes them."""
     parts = [f"# Drafted from {run.run_id}, with a little slack. Set each bound to what a release needs.\n"]
-    for key in (*ACCEPTANCE_FIGURES, "execute_pass_rate"):
+    for key in (*FIGURES[run.kind], "execute_pass_rate"):
         if (value := run.metrics.get(key)) is not None and key != "selector_override_count":
             metric = METRICS[key]
             parts.append(f'[[gate]]\nmetric = "{key}"\n{_bound(metric, value)}  # measured: {metric.format(value)}\n')
@@ -40,12 +44,14 @@ def draft_gates(run: Run, rows: Sequence[CaseRow]) -> str:
         parts.append(
             f'# Critical cases that do not pass yet: {failing}\n# [[gate]]\n# kind = "critical"\n' if failing else gate
         )
-    return "\n".join([*parts, _FURTHER])
+    return "\n".join([*parts, _FURTHER.format(metric=MAIN_RATE[run.kind])])
 
 
 def _bound(metric: Metric, value: float) -> str:
     if metric.unit is Unit.RATE:
         return f"min = {max(math.floor(value * 100) - _SLACK_IN_POINTS, 0) / 100:.2f}"
+    if metric.unit is Unit.MONEY:
+        return f"max = {value * (1 + _SLACK_IN_SHARE):.3g}"
     if metric.key in _NO_SLACK:
         return f"{'max' if metric.better is Better.LOWER else 'min'} = {value:.0f}"
     return f"max = {math.ceil(value * (1 + _SLACK_IN_SHARE))}"

@@ -30,7 +30,8 @@ _KEYS = {
     GateKind.INTERVAL: (("metric", "min"), ()),
     GateKind.NO_REGRESSION: ((), ("metric", "alpha")),
 }
-_RATES = [key for key, metric in METRICS.items() if metric.unit is Unit.RATE]
+# Those that are a share of cases, which a token saving is not.
+_RATES = [key for key, metric in METRICS.items() if metric.unit is Unit.RATE and key != "token_saving"]
 _METRICS_OF_KIND: dict[GateKind, Collection[str]] = {
     GateKind.INTERVAL: _RATES,
     GateKind.NO_REGRESSION: [key for key in (*_RATES, "mrr") if METRICS[key].better is Better.HIGHER],

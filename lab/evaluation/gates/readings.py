@@ -79,7 +79,7 @@ def _absolute(metric: Metric, key: str, bound: float, rows: Sequence[CaseRow]) -
 
 
 def _counts_against(metric: Metric, key: str, bound: float, own: float | None) -> bool:
-    if own is None or metric.key == "query_count":
+    if own is None or metric.key in ("query_count", "turn_count", "task_count"):
         return False
     if metric.combine is sum:  # every case that adds to a total is behind it
         return key == "max" and own > 0

@@ -1,0 +1,42 @@
+"""What `toollab ab` prints."""
+
+from rich.console import Group, RenderableType
+
+from lab.cli.output import plain, table, title
+from lab.reports import documents
+from lab.reports.trials import arms_table, differing_table
+from lab.workflows.trials import StoredTrial
+
+
+def summary(stored: StoredTrial) -> Group:
+    analysis = stored.analysis
+    arms = arms_table(analysis)
+    rows = [*arms.rows, ("Run", *(run.run_id for run in stored.runs))]
+    parts: list[RenderableType] = [title(stored.runs[0].suite.title), table(arms.header, rows)]
+    for contrast in analysis.contrasts:
+        parts += [title(f"{contrast.arm}: {contrast.headline}"), plain(contrast.grounds)]
+        if (differing := differing_table(analysis, contrast)).rows:
+            parts.append(table(differing.header, differing.rows))
+    return Group(*parts)
+
+
+def document(stored: StoredTrial) -> documents.Document:
+    analysis = stored.analysis
+    return {
+        "baseline": analysis.baseline,
+        "arms": [documents.run(run) for run in stored.runs],
+        "comparisons": [
+            {
+                "arm": contrast.arm,
+                "verdict": contrast.headline,
+                "enough_tasks": contrast.is_enough,
+                "change": contrast.resolve.change,
+                "interval": contrast.resolve.interval,
+                "p_value": contrast.resolve.p_value,
+                "lost": [after.id for _, after in contrast.differing if after.missed],
+                "gained": [after.id for _, after in contrast.differing if not after.missed],
+            }
+            for contrast in analysis.contrasts
+        ],
+        "warnings": analysis.cautions,
+    }

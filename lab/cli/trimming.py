@@ -1,0 +1,129 @@
+"""The commands that trim a request's tools, and that gather the evidence for doing so."""
+
+import json
+import logging
+import sys
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import lab
+from lab.cli import options
+from lab.cli.options import example
+from lab.errors import LabError
+from lab.model.conversation import TrimMode
+from lab.model.suite import DEFAULT_TOP_K
+from lab.retrieval.engine import DEFAULT_ENGINE
+
+app = typer.Typer()
+
+Core = Annotated[list[str] | None, Option(metavar="NAME", help="A tool that is always sent. Repeat for more.")]
+TopK = Annotated[int, Option(metavar="K", help="How many tools join the core and the referenced ones.")]
+Mode = Annotated[str, Option(metavar="NAME", help="'fresh' chooses anew on each turn; 'grow' only adds tools.")]
+Name = Annotated[str | None, Option("--suite-name", metavar="NAME", help="The name that ties its runs together.")]
+
+
+@app.command(epilog=example("trim --core help --top-k 20 < request.json"))
+def trim(
+    core: Core = None,
+    top_k: TopK = DEFAULT_TOP_K,
+    mode: Mode = TrimMode.FRESH.value,
+    engine: options.Engine = DEFAULT_ENGINE,
+    embedding_model: options.EmbeddingModel = None,
+    profile: options.Profile = None,
+    catalogs: Annotated[
+        list[str] | None, Option("--catalog", metavar="FILE", help="Rank by what this spec says of the same tools.")
+    ] = None,
+    search_tool: Annotated[bool, Option("--search-tool", help="Offer the model search_tools.")] = False,
+    search: Annotated[
+        str | None, Option(metavar="QUERY", help="Print the result of a search_tools call instead, as a JSON string.")
+    ] = None,
+    _json: Annotated[bool, Option("--json", hidden=True)] = False,
+) -> None:
+    """Print the request on standard input with fewer tools."""
+    from lab.files.documents import read_documents
+    from lab.files.source import SourceFile
+
+    if sys.stdin.isatty():
+        raise LabError("No request was given.", "Send it on standard input: toollab trim < request.json")
+    request, *others = read_documents(SourceFile("standard input", sys.stdin.buffer.read()), as_json=True)
+    if others:
+        raise LabError("There is a second value.", "Send one request.", where=f"standard input, line {others[0].line}")
+    logging.basicConfig(format="Warning: %(message)s")
+    logging.getLogger("lab.trimming").setLevel(logging.INFO)
+    trimmer = lab.Trimmer(
+        core=core or (),
+        top_k=top_k,
+        mode=mode,
+        search_tool=search_tool,
+        engine=engine,
+        embedding_model=embedding_model,
+        profile=profile,
+        catalog=catalogs or (),
+        enabled=True,
+        strict=True,
+    )
+    print(json.dumps(trimmer.trim(request.value) if search is None else trimmer.search(request.value, search)))
+
+
+@app.command(epilog=example("replay conversations.jsonl --catalog tools.json --core help --top-k 20"))
+def replay(
+    trajectories: Annotated[
+        str, Argument(metavar="TRAJECTORIES", help="Trajectories, or OpenAI or Anthropic message logs.")
+    ],
+    catalogs: options.Catalogs,
+    core: Core = None,
+    top_k: TopK = DEFAULT_TOP_K,
+    mode: Mode = TrimMode.FRESH.value,
+    engine: options.Engine = DEFAULT_ENGINE,
+    embedding_model: options.EmbeddingModel = None,
+    profile: options.Profile = None,
+    label: Annotated[str | None, Option(metavar="TEXT", help="A name to find the run by.")] = None,
+    suite_name: Name = None,
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    """Replay conversations through the trimmer and store the run."""
+    from lab.cli import documents, output, tables
+
+    with output.progress_of_run() as (on_progress, on_step):
+        stored = lab.replay(
+            trajectories,
+            catalogs,
+            core=core or (),
+            top_k=top_k,
+            mode=mode,
+            engine=engine,
+            embedding_model=embedding_model,
+            profile=profile,
+            label=label,
+            suite_name=suite_name,
+            store=store,
+            on_progress=on_progress,
+            on_step=on_step,
+        )
+    output.warn(stored.warnings)
+    output.show(stored, documents.run if as_json else tables.run)
+
+
+@app.command(epilog=example("ab results.csv --baseline off"))
+def ab(
+    results: Annotated[str, Argument(metavar="RESULTS", help="A row for each task in each arm: CSV or JSON Lines.")],
+    baseline: Annotated[
+        str | None, Option(metavar="ARM", help="Default: the arm with a name such as 'off', else the first.")
+    ] = None,
+    suite_name: Name = None,
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    """Import and judge A/B results that were measured on a real agent."""
+    from lab.cli import output, trial_output
+    from lab.evaluation.ab.reader import read_trial
+    from lab.files.source import SourceFile
+    from lab.store.database import Store
+    from lab.workflows.trials import import_trial
+
+    stored = import_trial(Store(store), read_trial(SourceFile.open(results), (suite_name or "").strip()), baseline)
+    output.warn(stored.analysis.cautions)
+    output.show(stored, trial_output.document if as_json else trial_output.summary)

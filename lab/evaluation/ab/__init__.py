@@ -1,0 +1,1 @@
+"""Trials on a real agent: one set of tasks, run in two or more arms."""

@@ -1,0 +1,140 @@
+"""What a trial shows, and what it cannot."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import astuple, dataclass
+
+from lab.errors import LabError, choose_from
+from lab.evaluation.metrics import METRICS, Values, measure
+from lab.evaluation.significance import Difference, Verdict, corrected, difference
+from lab.evaluation.statistics import PairedTable, newcombe_interval
+from lab.model.kinds import RunKind
+from lab.model.outcome import CaseRow, Status
+from lab.model.trial import TaskResult, Trial
+from lab.text import counted, some_of, split_words
+
+DEFAULT_MARGIN = 0.05
+_MEASURES = ("input_tokens", "output_tokens", "cost")
+_CONTROL_WORDS = frozenset("off baseline control full untrimmed none all before without no a".split())
+_MOST_TASKS = 10**6
+_RATE = "resolve_rate"
+
+
+@dataclass(frozen=True, slots=True)
+class Contrast:
+    """One arm against the baseline arm, over the paired tasks."""
+
+    arm: str
+    pairs: tuple[tuple[CaseRow, CaseRow], ...]
+    resolve: Difference
+    margin: float  # the largest drop in resolve rate that would be accepted
+
+    @property
+    def differing(self) -> list[tuple[CaseRow, CaseRow]]:
+        """The lost tasks first."""
+        return sorted(
+            (pair for pair in self.pairs if pair[0].missed != pair[1].missed), key=lambda pair: pair[0].missed
+        )
+
+    @property
+    def is_enough(self) -> bool:
+        return self.resolve.verdict() is not Verdict.UNCLEAR or self._interval[0] >= -self.margin
+
+    @property
+    def headline(self) -> str:
+        if self.resolve.verdict() is not Verdict.UNCLEAR:
+            return f"It resolves {'more' if self.resolve.change > 0 else 'fewer'} tasks."
+        return f"No drop of more than {self.margin * 100:g} points." if self.is_enough else "Too few tasks to tell."
+
+    @property
+    def grounds(self) -> str:
+        low, high = (f"{end * 100:+.1f}" for end in self._interval)
+        text = (
+            f"Over {counted(len(self.pairs), 'paired task')} it gained {self.resolve.rose:,} and lost "
+            f"{self.resolve.fell:,}. The 95% interval of the change in resolve rate is {low} to {high} points."
+        )
+        if self.is_enough:
+            return text
+        accuracy = f"To know it within {self.margin * 100:g} points takes about {self.tasks_needed:,} tasks or more."
+        return f"{text} {accuracy}" if self.tasks_needed > len(self.pairs) else f"{text} More tasks would narrow it."
+
+    @property
+    def tasks_needed(self) -> int:
+        """An estimate: the same outcomes are repeated until the interval reaches no further than the margin."""
+        cells = Counter((not after.missed, not before.missed) for before, after in self.pairs)
+        table = PairedTable(cells[True, True], cells[True, False], cells[False, True], cells[False, False])
+        times = 1
+        while times * len(self.pairs) < _MOST_TASKS:
+            low, _ = newcombe_interval(PairedTable(*(cell * times for cell in astuple(table))))
+            if self.resolve.change - low <= self.margin:
+                break
+            times += max(times // 20, 1)
+        return times * len(self.pairs)
+
+    def relative_change(self, key: str) -> float | None:
+        """Of tokens or cost, over the tasks where both arms measured it."""
+        values = ((METRICS[key].of_case(before), METRICS[key].of_case(after)) for before, after in self.pairs)
+        both = [(old, new) for old, new in values if old is not None and new is not None]
+        total = sum(old for old, _ in both)
+        return sum(new for _, new in both) / total - 1 if total else None
+
+    @property
+    def _interval(self) -> tuple[float, float]:
+        return self.resolve.interval or (-1.0, 1.0)
+
+
+@dataclass(frozen=True, slots=True)
+class Analysis:
+    trial: Trial
+    baseline: str
+    rows: dict[str, list[CaseRow]]  # by arm, the baseline first
+    contrasts: tuple[Contrast, ...]
+    cautions: tuple[str, ...]
+
+    def metrics(self, arm: str) -> Values:
+        return measure(self.rows[arm], RunKind.AB)
+
+    def models(self, arm: str) -> tuple[str | None, str | None]:
+        """Its providers and its models."""
+        results = self.trial.by_arm()[arm].values()
+        providers, models = (sorted({getattr(r, key) for r in results} - {None}) for key in ("provider", "model"))
+        return ", ".join(providers) or None, ", ".join(models) or None
+
+
+def analyse(trial: Trial, baseline: str | None = None, margin: float = DEFAULT_MARGIN) -> Analysis:
+    """By default the baseline is the arm whose name says so, or else the first."""
+    arms, tasks = trial.by_arm(), trial.paired_tasks()
+    if baseline and baseline not in arms:
+        raise LabError(f"The results have no arm {baseline!r}.", choose_from(baseline, arms))
+    baseline = baseline or min(arms, key=lambda arm: _CONTROL_WORDS.isdisjoint(split_words(arm)))
+    rows = {arm: [_row(arms[arm][task]) for task in tasks] for arm in dict.fromkeys([baseline, *arms])}
+    paired = {arm: tuple(zip(rows[baseline], own, strict=True)) for arm, own in rows.items() if arm != baseline}
+    tests = corrected([{_RATE: found} for pairs in paired.values() if (found := difference(METRICS[_RATE], pairs))])
+    contrasts = (Contrast(arm, paired[arm], test[_RATE], margin) for arm, test in zip(paired, tests, strict=True))
+    return Analysis(trial, baseline, rows, tuple(contrasts), (*trial.warnings, *_cautions(trial, set(tasks))))
+
+
+def _row(result: TaskResult) -> CaseRow:
+    status = Status.PASSED if result.resolved else Status.FAILED
+    figures = {key: getattr(result, key) for key in _MEASURES}
+    return CaseRow(result.task, "", result.task, "", (), 0, status, kind=RunKind.AB, **figures)
+
+
+def _cautions(trial: Trial, paired: set[str]) -> Iterator[str]:
+    arms = trial.by_arm()
+    tasks = dict.fromkeys(result.task for result in trial.results)
+    for arm, own in arms.items():
+        if lacking := [task for task in tasks if task not in own]:
+            yield f"Unpaired tasks, which every figure leaves out: the arm {arm!r} lacks {some_of(lacking, 8)}."
+    results = [result for result in trial.results if result.task in paired]
+    if nameless := [result for result in results if not result.model]:
+        yield (
+            f"The model is missing from {len(nameless):,} of {counted(len(results), 'row')}. "
+            "A result says little without the model that it was measured on."
+        )
+    models = {task: {own[task].model for own in arms.values()} - {None} for task in tasks if task in paired}
+    if mixed := [task for task, used in models.items() if len(used) > 1]:
+        yield f"The arms used different models, so that may explain the difference, on: {some_of(mixed)}."
+    for key in _MEASURES:
+        if 0 < (count := sum(getattr(result, key) is None for result in results)) < len(results):
+            yield f"{key} is missing from {counted(count, 'row')}, which its figures leave out."

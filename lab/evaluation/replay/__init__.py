@@ -1,0 +1,1 @@
+"""Replays recorded conversations through the trimmer."""

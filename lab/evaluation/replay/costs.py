@@ -1,0 +1,99 @@
+"""Estimates what conversations' input tokens cost, with and without a provider's prompt cache.
+
+A turn is one request, and one more after each call. A prompt is the tools, the system prompt and the history, in that
+order, so a request reads from the cache only if its tools are exactly those of the request before it.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from lab.catalog.tokens import text_tokens
+from lab.evaluation.replay.runner import as_ranked
+from lab.model.conversation import Conversation, TrimPolicy
+from lab.turns.chooser import Chooser
+
+_PER_MILLION = 1e-6
+
+
+@dataclass(frozen=True, slots=True)
+class Pricing:
+    """Prices are for a million tokens. The defaults are examples, not any provider's."""
+
+    input: float = 3.0
+    cache_read: float = 0.3
+    cache_write: float = 3.75
+    system_tokens: int = 1_000
+    step_tokens: int = 300  # what a call with its result, or an answer, adds to the history
+    shortest_cached: int = 1_024
+    shared_cache: bool = True  # a conversation finds the tools and the system prompt that the one before it left
+
+
+@dataclass(frozen=True, slots=True)
+class Sent:
+    """One request."""
+
+    tool_tokens: int
+    user_tokens: int  # so far
+    steps: int  # the model's, so far; none in a conversation's first request
+    same_tools: bool  # as the request before it
+
+
+@dataclass(frozen=True, slots=True)
+class Traffic:
+    requests: tuple[Sent, ...]
+    coverage: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    tokens: int
+    uncached: float
+    cached: float
+    read_share: float  # of the tokens, those read from the cache
+    list_changes: int  # within conversations
+
+
+def traffic(conversations: Sequence[Conversation], chooser: Chooser, policy: TrimPolicy | None) -> Traffic:
+    """With no policy, nothing is trimmed."""
+    tools = chooser.retriever.tools
+    everything = frozenset(tools)
+    requests: list[Sent] = []
+    covered: list[bool] = []
+    last, size = frozenset[str](), 0
+    for conversation in map(as_ranked, conversations):
+        user_tokens = steps = 0
+        for position, turn in enumerate(conversation.turns):
+            user_tokens += text_tokens(turn.user)
+            lists = (
+                list(_lists(conversation, position, chooser, policy))
+                if policy
+                else [everything] * (len(turn.calls) + 1)
+            )
+            covered += [lists[0] >= set(turn.calls)] * bool(turn.calls)
+            for names in lists:
+                is_same = names is last or names == last
+                size = size if is_same else sum(tools[name].tool.tokens for name in names)
+                requests.append(Sent(size, user_tokens, steps, is_same))
+                last, steps = names, steps + 1
+    return Traffic(tuple(requests), sum(covered) / len(covered) if covered else None)
+
+
+def estimate(requests: Sequence[Sent], pricing: Pricing) -> Estimate:
+    total = read = written = previous = 0
+    for sent in requests:
+        opening = sent.tool_tokens + pricing.system_tokens
+        size = opening + sent.user_tokens + sent.steps * pricing.step_tokens
+        known = (previous if sent.steps else opening * pricing.shared_cache) * sent.same_tools
+        reused = known if known >= pricing.shortest_cached else 0
+        total, read, previous = total + size, read + reused, size
+        written += size - reused if size >= pricing.shortest_cached else 0
+    cached = read * pricing.cache_read + written * pricing.cache_write + (total - read - written) * pricing.input
+    changes = sum(bool(sent.steps) and not sent.same_tools for sent in requests)
+    return Estimate(total, total * pricing.input * _PER_MILLION, cached * _PER_MILLION, read / max(total, 1), changes)
+
+
+def _lists(conversation: Conversation, position: int, chooser: Chooser, policy: TrimPolicy) -> Iterator[frozenset[str]]:
+    *earlier, begun = conversation.before_the_answer(position)
+    calls = conversation.turns[position].calls
+    for made in range(len(calls) + 1):
+        yield frozenset(chooser.expose([*earlier, replace(begun, calls=calls[:made])], policy))

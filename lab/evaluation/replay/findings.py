@@ -1,0 +1,56 @@
+"""What a replay says beyond its metrics: which tools belong in the core, and what another k would give."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from lab.evaluation.replay.runner import as_ranked
+from lab.model.conversation import Conversation, TrimPolicy
+from lab.model.tool import Catalog
+from lab.turns.chooser import Chooser
+
+_KS = (1, 2, 3, 5, 8, 12, 16, 20, 30, 50)
+
+
+@dataclass(frozen=True, slots=True)
+class CoreCandidate:
+    name: str
+    hidden: int  # turns that called it and did not have it
+    rescued: int  # those of them that lacked nothing else
+    share: float  # its definition's part of the catalog's tokens, which every turn would then carry
+
+
+@dataclass(frozen=True, slots=True)
+class SweepPoint:
+    top_k: int
+    coverage: float | None
+    saving: float
+
+
+def core_candidates(hidden_by_turn: Iterable[Sequence[str]], catalog: Catalog) -> list[CoreCandidate]:
+    """The most useful first."""
+    tokens = {tool.name: tool.tokens for tool in catalog.tools}
+    total = max(sum(tokens.values()), 1)
+    alone = defaultdict(list)
+    for hidden in hidden_by_turn:
+        for name in tokens.keys() & hidden:
+            alone[name].append(len(hidden) == 1)
+    found = (CoreCandidate(name, len(turns), sum(turns), tokens[name] / total) for name, turns in alone.items())
+    return sorted(found, key=lambda candidate: (-candidate.rescued, -candidate.hidden, candidate.name))
+
+
+def sweep(conversations: Sequence[Conversation], chooser: Chooser, policy: TrimPolicy) -> list[SweepPoint]:
+    """The replay again for other values of k, with the policy's own among them."""
+    tokens = {name: described.tool.tokens for name, described in chooser.retriever.tools.items()}
+    ks = sorted({policy.top_k, *(k for k in _KS if k < len(tokens))})
+    covered, sent = dict.fromkeys(ks, 0), dict.fromkeys(ks, 0)
+    for conversation in map(as_ranked, conversations):
+        for position, turn in enumerate(conversation.turns):
+            known = conversation.before_the_answer(position)
+            for k in ks:  # innermost, so that the turn's rankings are still at hand
+                exposed = chooser.expose(known, replace(policy, top_k=k))
+                covered[k] += bool(turn.calls) and exposed.keys() >= set(turn.calls)
+                sent[k] += sum(map(tokens.__getitem__, exposed))
+    turns = [turn for conversation in conversations for turn in conversation.turns]
+    calling, everything = sum(bool(turn.calls) for turn in turns), max(sum(tokens.values()), 1) * len(turns)
+    return [SweepPoint(k, covered[k] / calling if calling else None, 1 - sent[k] / everything) for k in ks]

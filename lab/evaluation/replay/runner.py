@@ -1,0 +1,113 @@
+"""Replays each turn through the trimmer's own choice, and judges it by the calls that were recorded."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from lab.catalog.naming import ToolNames
+from lab.errors import LabError
+from lab.model.conversation import SEARCH_TOOL, Conversation, Recording, TrimPolicy, Turn
+from lab.model.kinds import RunKind
+from lab.model.outcome import CaseResult, CaseRow, Evidence, Miss, Status
+from lab.model.ranking import Candidate
+from lab.model.suite import Case
+from lab.model.tool import Catalog
+from lab.scrubbing import without_stand_ins
+from lab.text import some_of
+from lab.turns.chooser import Chooser, Exposure, Why
+
+
+def bind_policy(policy: TrimPolicy, catalog: Catalog) -> TrimPolicy:
+    names = ToolNames(catalog.tools)
+    if missing := next((name for name in policy.core if names.find(name) is None), None):
+        remedy = f"{names.suggest(missing)}Repeat --core for each tool."
+        raise LabError(f"The core tool {missing!r} is not in the catalog.", remedy)
+    return replace(policy, core=tuple(sorted({names.find(name) or name for name in policy.core})))
+
+
+def bind_recording(recording: Recording, catalog: Catalog) -> Recording:
+    """With the catalog's names for its tools. A call to a tool that the catalog lacks leaves its turn uncovered."""
+    names = ToolNames(catalog.tools)
+    has_own_search = names.find(SEARCH_TOOL) is not None
+
+    def bound(turn: Turn) -> Turn:
+        calls = (names.find(call) or call for call in turn.calls if has_own_search or call != SEARCH_TOOL)
+        return replace(turn, calls=tuple(calls), searches=() if has_own_search else turn.searches)
+
+    conversations = tuple(replace(each, turns=tuple(map(bound, each.turns))) for each in recording.conversations)
+    calls = Counter(call for each in conversations for turn in each.turns for call in turn.calls)
+    unknown = [call for call, _ in calls.most_common() if names.find(call) is None]
+    warnings = list(recording.warnings)
+    if unknown:
+        warnings.append(
+            f"The catalog lacks tools that were called, so their turns count as not covered: {some_of(unknown)}. "
+            f"{names.suggest(unknown[0])}".strip()
+        )
+    if not calls:
+        warnings.append("No turn has a call, so coverage cannot be measured.")
+    return Recording(recording.name, conversations, tuple(warnings))
+
+
+def as_ranked(conversation: Conversation) -> Conversation:
+    """What stands in for a scrubbed value is no word of the user's."""
+    turns = (
+        replace(turn, user=without_stand_ins(turn.user), searches=tuple(map(without_stand_ins, turn.searches)))
+        for turn in conversation.turns
+    )
+    return replace(conversation, turns=tuple(turns))
+
+
+def replay_conversation(conversation: Conversation, chooser: Chooser, policy: TrimPolicy) -> Iterator[CaseResult]:
+    ranked, tools = as_ranked(conversation), chooser.retriever.tools
+    all_tokens = max(sum(described.tool.tokens for described in tools.values()), 1)
+    referenced: set[str] = set()
+    for position, turn in enumerate(conversation.turns):
+        known = ranked.before_the_answer(position)
+        exposed = chooser.expose(known, policy)
+        calls = list(dict.fromkeys(turn.calls))
+        missing = [call for call in calls if call not in exposed]
+        ranks = chooser.ranks(known, policy) if missing else {}
+        hidden = {call: ranks.get(call) for call in missing}
+        tokens = sum(tools[name].tool.tokens for name in exposed)
+        case = Case(conversation.turn_id(position), turn.user, ", ".join(calls), tags=conversation.tags)
+        row = CaseRow(
+            case.id,
+            conversation.turn_fingerprint(position),
+            case.query,
+            case.expected_target,
+            case.tags,
+            policy.top_k,
+            Status.FAILED if hidden else Status.PASSED if calls else Status.SKIPPED,
+            miss_category=Miss.NOT_RETRIEVED if hidden else None,
+            cause=" ".join(_cause(name, rank, policy, is_known=name in tools) for name, rank in hidden.items()),
+            candidate_count=len(exposed),
+            tokens=tokens,
+            kind=RunKind.REPLAY,
+            token_saving=1 - tokens / all_tokens,
+            dropped_referenced=len(referenced.difference(exposed)),
+        )
+        yield CaseResult(row, Evidence(case, hidden=hidden), _candidates(exposed))
+        referenced.update(name for name in turn.references if name in tools)
+
+
+def queries_of(conversations: Sequence[Conversation]) -> list[str]:
+    return [turn.user for conversation in map(as_ranked, conversations) for turn in conversation.turns]
+
+
+def _candidates(exposed: dict[str, Exposure]) -> tuple[Candidate, ...]:
+    """Those that are always sent, then the chosen ones, the best first."""
+    always = (Why.CORE, Why.REFERENCED, Why.FOUND)
+    order = sorted(exposed, key=lambda name: (exposed[name].why not in always, -exposed[name].score, exposed[name].why))
+    return tuple(Candidate(name, exposed[name].score, _breakdown(exposed[name]), exposed[name].why) for name in order)
+
+
+def _breakdown(exposure: Exposure) -> dict[str, float]:
+    return {"conversation": exposure.score} if exposure.score else {}
+
+
+def _cause(name: str, rank: int | None, policy: TrimPolicy, *, is_known: bool) -> str:
+    if not is_known:
+        return f"{name} is not in the catalog."
+    if rank is None:
+        return f"{name} was hidden: nothing said so far ranks it."
+    return f"{name} was hidden: it ranks {rank:,}, and k is {policy.top_k:,}."

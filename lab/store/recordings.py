@@ -1,0 +1,28 @@
+"""Recorded conversations and A/B results, which are stored as the other inputs are."""
+
+from pydantic import TypeAdapter
+
+from lab.model.conversation import Conversation, Recording
+from lab.model.run import InputKind, InputVersion
+from lab.model.trial import TaskResult, Trial
+from lab.store.database import Connection
+from lab.store.inputs import Encoded, _body
+
+_CONVERSATIONS = TypeAdapter(tuple[Conversation, ...])
+_RESULTS = TypeAdapter(tuple[TaskResult, ...])
+
+
+def encode_recording(recording: Recording) -> Encoded:
+    return Encoded(InputKind.CONVERSATIONS, recording.name, _CONVERSATIONS.dump_json(recording.conversations).decode())
+
+
+def encode_trial(trial: Trial) -> Encoded:
+    return Encoded(InputKind.RESULTS, trial.name, _RESULTS.dump_json(trial.results).decode())
+
+
+def load_recording(db: Connection, version: InputVersion) -> Recording:
+    return Recording(version.name, _CONVERSATIONS.validate_json(_body(db, version)))
+
+
+def load_trial(db: Connection, version: InputVersion) -> Trial:
+    return Trial(version.name, _RESULTS.validate_json(_body(db, version)))

@@ -1,0 +1,58 @@
+"""Stores A/B results, each arm as a run, and reads them back."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from lab.evaluation.ab.analysis import Analysis, analyse
+from lab.model.hashing import content_hash
+from lab.model.kinds import RunKind
+from lab.model.outcome import CaseResult, Evidence
+from lab.model.run import InputVersion, Run, RunSetup
+from lab.model.suite import Case
+from lab.model.trial import Trial
+from lab.store import recordings
+from lab.store.database import Store
+from lab.store.runs import FinishedRun, add_run
+from lab.version import __version__
+from lab.workflows.baselines import pin_baseline
+
+_OWN_AGENT = "external"
+
+
+@dataclass(frozen=True, slots=True)
+class StoredTrial:
+    analysis: Analysis
+    runs: list[Run]  # one for each arm, the baseline first
+
+
+def import_trial(store: Store, trial: Trial, baseline: str | None = None) -> StoredTrial:
+    """The baseline arm is pinned, so that gates hold the other arms against it."""
+    analysis, encoded = analyse(trial, baseline), recordings.encode_trial(trial)
+    stored = []
+    for arm, rows in analysis.rows.items():
+        provider, model = analysis.models(arm)
+        setup = RunSetup(
+            engine=_OWN_AGENT,
+            top_k_range=(0, 0),
+            cases_fingerprint=content_hash(sorted(row.id for row in rows)),
+            catalog_fingerprint="",
+            top_k_fingerprint="",
+            weights={},
+            token_method="as imported",
+            lab_version=__version__,
+            provider=provider,
+            model=model,
+        )
+        results = [CaseResult(row, Evidence(Case(row.id, row.query, ""))) for row in rows]
+        finished = FinishedRun(
+            encoded, encoded, None, setup, results, analysis.metrics(arm), analysis.cautions, arm, RunKind.AB
+        )
+        stored.append(add_run(store, finished))
+    pin_baseline(store, stored[0])
+    return StoredTrial(analysis, stored)
+
+
+@lru_cache(maxsize=4)
+def load_trial(store: Store, version: InputVersion) -> Trial:
+    with store.reading() as db:
+        return recordings.load_trial(db, version)
