@@ -6,7 +6,7 @@ import typer
 from typer import Argument, Option
 
 import lab
-from lab.cli import BAD_INPUT, options, release, tuning
+from lab.cli import BAD_INPUT, options, release, trimming, tuning
 from lab.cli.options import example
 from lab.model.suite import DEFAULT_TOP_K
 from lab.retrieval.engine import DEFAULT_ENGINE
@@ -218,4 +218,5 @@ def compare(
 
 
 app.add_typer(tuning.app)
+app.add_typer(trimming.app)
 app.add_typer(release.app)

@@ -3,6 +3,7 @@
 from dataclasses import asdict
 
 from lab.evaluation.comparison import Comparison
+from lab.model.kinds import RunKind
 from lab.model.outcome import CaseResult
 from lab.model.run import Run, RunReport
 from lab.model.signoff import SignOff
@@ -85,6 +86,10 @@ def _tool(described: DescribedTool) -> Document:
 
 def _case(result: CaseResult) -> Document:
     row, evidence = result.row, result.evidence
+    of_its_kind: dict[RunKind, Document] = {
+        RunKind.REPLAY: {"hidden": list(evidence.hidden), "token_saving": row.token_saving},
+        RunKind.AB: {"input_tokens": row.input_tokens, "output_tokens": row.output_tokens, "cost": row.cost},
+    }
     return {
         "id": row.id,
         "query": row.query,
@@ -102,4 +107,4 @@ def _case(result: CaseResult) -> Document:
         "target_selector": evidence.selection and asdict(evidence.selection),
         "plan": evidence.plan and asdict(evidence.plan),
         "execution": evidence.execution and asdict(evidence.execution),
-    }
+    } | of_its_kind.get(row.kind, {})

@@ -8,7 +8,8 @@ from rich.table import Table
 from lab.cli.output import plain, table, title
 from lab.evaluation.comparison import Comparison, RunComparison
 from lab.evaluation.metrics import METRICS, change, hit_rate_interval, worth_showing
-from lab.model.outcome import OUTCOME_LABELS, Status
+from lab.model.kinds import RunKind
+from lab.model.outcome import CaseResult, Status
 from lab.model.ranking import Candidate, Explanation
 from lab.model.run import Run, RunReport
 from lab.model.signals import signal_label
@@ -19,7 +20,7 @@ from lab.workflows.inspecting import CatalogReport
 from lab.workflows.planning import PlanResult
 from lab.workflows.searching import SearchResult
 
-_LISTED_METRICS = ("top1_hit_rate", "topk_hit_rate")
+_LISTED_METRICS = ("top1_hit_rate", "topk_hit_rate", "turn_coverage", "token_saving", "resolve_rate")
 _MOST_ROWS = 40
 
 
@@ -66,14 +67,14 @@ def run(stored: Run) -> Group:
 def runs(stored: list[Run]) -> Group:
     if not stored:
         return Group(plain("No runs yet. Make one with: toollab run SUITE --catalog FILE"))
-    metrics = [METRICS[key] for key in _LISTED_METRICS]
+    metrics = [METRICS[key] for key in _LISTED_METRICS if any(key in r.metrics for r in stored)]
     rows = (
         (
             r.run_id,
             r.suite.name,
             r.title,
             f"{r.created_at:%m-%d %H:%M}",
-            *(m.format(r.metrics.get(m.key)) for m in metrics),
+            *(m.format(r.metrics[m.key]) if m.key in r.metrics else "" for m in metrics),
         )
         for r in stored
     )
@@ -81,17 +82,23 @@ def runs(stored: list[Run]) -> Group:
 
 
 def report(shown: RunReport) -> Group:
-    rows = [case.row for case in shown.cases if case.row.status is not Status.PASSED]
+    kind = shown.run.kind
+    unremarkable = (Status.PASSED,) if kind is RunKind.SUITE else (Status.PASSED, Status.SKIPPED)
+    rows = [case.row for case in shown.cases if case.row.status not in unremarkable]
     if not rows:
-        return Group(*_summary(shown.run), plain("Every case passed."))
-    cells = ((f"{row.id}\n{OUTCOME_LABELS[row.outcome]}", f"{row.query}\n{row.cause}") for row in rows)
-    hint = plain(f"One case in full: toollab show {shown.run.run_id} --case ID")
-    return Group(*_summary(shown.run), table(("Case", "Query and cause"), cells, lines=True), hint)
+        return Group(*_summary(shown.run), plain(f"Every {kind.case_noun} passed."))
+    if kind is RunKind.AB:
+        return Group(*_summary(shown.run), table(("Not resolved",), ((row.id,) for row in rows)))
+    cells = ((f"{row.id}\n{row.outcome_label}", f"{row.query}\n{row.cause}") for row in rows)
+    hint = plain(f"One {kind.case_noun} in full: toollab show {shown.run.run_id} --case ID")
+    return Group(*_summary(shown.run), table((kind.case_noun.title(), "Query and cause"), cells, lines=True), hint)
 
 
 def case(shown: RunReport) -> Group:
     result = shown.cases[0]
     row, evidence = result.row, result.evidence
+    if row.kind is not RunKind.SUITE:
+        return Group(title(f"{row.id}: {row.outcome_label}"), *_turn_or_task(result))
     ranked: list[tuple[int | None, Candidate | Explanation]] = list(enumerate(result.candidates, start=1))
     if evidence.expected and not row.retrieved:
         ranked.append((evidence.expected.rank, evidence.expected))
@@ -105,11 +112,24 @@ def case(shown: RunReport) -> Group:
     stages = (evidence.plan and bindings_table(evidence.plan), evidence.execution and events_table(evidence.execution))
     lines = (plain(f"{name}: {text}") for name, text in facts.items() if text)
     return Group(
-        title(f"{row.id}: {OUTCOME_LABELS[row.outcome]}"),
+        title(f"{row.id}: {row.outcome_label}"),
         *lines,
         _candidates(ranked),
         *(table(stage.header, stage.rows) for stage in stages if stage),
     )
+
+
+def _turn_or_task(result: CaseResult) -> list[RenderableType]:
+    row = result.row
+    if row.kind is RunKind.AB:
+        facts = {"Input tokens": row.input_tokens, "Output tokens": row.output_tokens, "Cost": row.cost}
+        return [plain(f"{name}: {value:,}") for name, value in facts.items() if value is not None]
+    words = {"User": row.query, "Called": row.expected_target, "Cause": row.cause}
+    exposed = ((c.name, c.brought_by, f"{c.score:.3f}" if c.score else "") for c in result.candidates)
+    return [
+        *(plain(f"{name}: {text}") for name, text in words.items() if text),
+        table(("Exposed tool", "Why", ">Score"), exposed),
+    ]
 
 
 def comparison(compared: Comparison) -> Group:
@@ -143,8 +163,10 @@ def _changed_cases(compared: RunComparison) -> list[RenderableType]:
         parts.append(plain(f"Changed tools: {compared.changed_tools}."))
     changed = sorted((p for p in compared.cases if p.is_fixed or p.is_broken), key=lambda pair: pair.is_fixed)
     rows = ((p.move, p.after.id, p.after.query, p.ranks) for p in changed[:_MOST_ROWS])
+    columns = {RunKind.REPLAY: 3, RunKind.AB: 2}.get(compared.run.kind)  # a turn has no rank, and a task no query
     if changed:
-        parts.append(table(("Change", "Case", "Query", ">Rank"), rows))
+        headings = ("Change", compared.run.kind.case_noun.title(), "Query", ">Rank")
+        parts.append(table(headings[:columns], (row[:columns] for row in rows)))
     if len(changed) > _MOST_ROWS:
         parts.append(plain(f"And {len(changed) - _MOST_ROWS:,} more: --json lists them all."))
     return parts
@@ -158,10 +180,17 @@ def _summary(stored: Run) -> list[RenderableType]:
         bounds = " to ".join(map(metric.format, interval)) if interval else ""
         rows.append((metric.label, metric.format(stored.metrics.get(metric.key)), bounds))
     model, file_hash = stored.setup.embedding_model, stored.setup.embedding_model_hash
+    setup, made = stored.setup, f"{stored.created_at:%Y-%m-%d %H:%M} UTC"
+    source = f"{stored.suite.kind.title()} {stored.suite.title}"
+    lines = [
+        f"{source}, catalog {stored.catalog.title}, {profile}",
+        ", ".join(filter(None, [f"Engine {setup.engine}, Top-K {setup.top_k}", setup.trimming, made])),
+    ]
+    if stored.kind is RunKind.AB:
+        lines = [f"{source}, model {setup.model_title or 'not recorded'}, {made}"]
     return [
         title(f"{stored.run_id}  {stored.title}"),
-        plain(f"Suite {stored.suite.title}, catalog {stored.catalog.title}, {profile}"),
-        plain(f"Engine {stored.setup.engine}, Top-K {stored.setup.top_k}, {stored.created_at:%Y-%m-%d %H:%M} UTC"),
+        *map(plain, lines),
         *([plain(f"Embedding model {model}, SHA-256 {file_hash}")] if model else []),
         table(("Metric", ">Value", "95% interval"), rows),
     ]

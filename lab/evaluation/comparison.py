@@ -10,6 +10,7 @@ from lab.evaluation.metrics import METRICS
 from lab.evaluation.settings import Setting
 from lab.evaluation.significance import TESTED_METRICS, Difference, difference
 from lab.model.caution import Caution
+from lab.model.kinds import RunKind
 from lab.model.outcome import CaseResult, CaseRow, Status
 from lab.model.ranking import lead_by_signal
 from lab.model.run import Run
@@ -91,6 +92,8 @@ class PairedCases:
     @property
     def summary(self) -> str:
         outcomes = f"{len(self.fixed):,} fixed, {len(self.broken):,} broken"
+        if self.cases and (kind := self.cases[0].after.kind) is not RunKind.SUITE:
+            return f"{outcomes}; among {counted(len(self.cases), f'shared {kind.case_noun}')}."
         ranks = f"{len(self.gained_rank_1):,} gained rank 1, {len(self.lost_rank_1):,} lost it"
         return f"{outcomes}; {ranks}; among {counted(len(self.cases), 'shared case')}."
 

@@ -59,6 +59,10 @@ class RunSetup:
         return " to ".join(map(str, dict.fromkeys(self.top_k_range)))
 
     @property
+    def model_title(self) -> str | None:
+        return self.model and f"{self.provider or ''} {self.model}".strip()
+
+    @property
     def trimming(self) -> str | None:
         return self.trim_mode and f"mode {self.trim_mode}, {'core ' + ', '.join(self.core) if self.core else 'no core'}"
 

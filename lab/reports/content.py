@@ -105,7 +105,7 @@ class Report:
             if setup.embedding_model
             else None,
             ("Target", setup.target, "") if setup.target else None,
-            ("Model", f"{setup.provider} {setup.model}", "") if setup.model else None,
+            ("Model", setup.model_title, "") if setup.model_title else None,
             ("Git commit", setup.git_commit, "") if setup.git_commit else None,
         ]
         return Table(("Input", "Name", "SHA-256"), [row for row in rows if row])
@@ -134,7 +134,7 @@ def history_table(records: Sequence[SignOff], runs: Sequence[Run]) -> Table:
         hashes = {"run": basis.run_hash, "baseline": basis.baseline_hash, "gates": basis.gates_hash}
         grounds = [
             "Hashes: " + ", ".join(f"{name} {value[:8]}" for name, value in hashes.items() if value) + ".",
-            basis.model and f"Model: {basis.provider} {basis.model}.",
+            basis.model and f"Model: {' '.join(filter(None, (basis.provider, basis.model)))}.",
             f"Changed tools: {some_of(list(basis.changed_tools), 12)}." * bool(basis.changed_tools),
             *map(str, basis.waivers),
             *basis.warnings,

@@ -5,9 +5,10 @@ from typing import Any
 
 from lab.evaluation.comparison import RunComparison
 from lab.evaluation.gates.assessment import GateResult
-from lab.evaluation.metrics import ACCEPTANCE_FIGURES, change
+from lab.evaluation.metrics import FIGURES, change
 from lab.model.caution import Caution
 from lab.model.gates import WaiverUse
+from lab.model.kinds import RunKind
 from lab.model.run import InputVersion, Run
 from lab.model.signoff import SignOff
 from lab.reports.content import Report
@@ -17,7 +18,8 @@ Document = dict[str, Any]
 
 def run(stored: Run) -> Document:
     setup = stored.setup
-    versions = {"suite": stored.suite, "catalog": stored.catalog, "profile": stored.profile}
+    catalog = None if stored.kind is RunKind.AB else stored.catalog
+    versions = {"suite": stored.suite, "catalog": catalog, "profile": stored.profile}
     return {
         "run_id": stored.run_id,
         "content_hash": stored.content_hash,
@@ -30,6 +32,8 @@ def run(stored: Run) -> Document:
         "embedding_model": setup.embedding_model,
         "embedding_model_hash": setup.embedding_model_hash,
         "top_k": max(setup.top_k_range),
+        "core": setup.core,
+        "trim_mode": setup.trim_mode,
         "inputs": {kind: used and version(used) for kind, used in versions.items()},
         "lab_version": setup.lab_version,
         "git_commit": setup.git_commit,
@@ -71,7 +75,7 @@ def verdict(report: Report) -> Document:
         "passed": assessment.passed,
         "gates": [_gate(result) for result in assessment.results],
         "waivers": [_waiver(use) for use in assessment.waivers],
-        "figures": {key: assessment.run.metrics.get(key) for key in ACCEPTANCE_FIGURES},
+        "figures": {key: assessment.run.metrics.get(key) for key in FIGURES[assessment.run.kind]},
         "gates_hash": assessment.gates.content_hash,
         "run": run(assessment.run),
         "baseline": run(baseline) if baseline else None,

@@ -98,6 +98,12 @@ def candidates_by_rank(db: Connection, run_id: str) -> list[tuple[int, str, int]
     ).fetchall()
 
 
+def hidden_tools(db: Connection, run_id: str) -> list[list[str]]:
+    """For each turn of a replay that was not covered, the calls that it lacked."""
+    rows = db.execute(f"SELECT evidence FROM case_results WHERE {_OF_RUN} AND status = 'failed'", {"run": run_id})
+    return [list(_EVIDENCE.validate_json(evidence).hidden) for (evidence,) in rows.fetchall()]
+
+
 def flipping_cases(db: Connection, run_ids: Sequence[str], limit: int) -> list[CaseHistory]:
     """The cases that went between passing and missing over those runs, the most restless first."""
     rows = db.execute(

@@ -1,5 +1,6 @@
 """The URL says what a page shows, so that a colleague can open the same view. Widgets only read and write it."""
 
+import math
 from collections.abc import Callable, Sequence
 from enum import Enum
 from pathlib import Path
@@ -20,6 +21,7 @@ class Page(Enum):
     CASES = ("Cases", "troubleshoot")
     TUNE = ("Tune", "tune")
     LEARNING = ("Learning", "school")
+    TRIMMING = ("Trimming", "content_cut")
     SIGNOFF = ("Sign-off", "verified")
     INPUTS = ("Suites and catalog", "folder_open")
 
@@ -44,6 +46,16 @@ def read_list(name: str) -> list[str]:
     return list(dict.fromkeys(filter(None, read(name).split(","))))
 
 
+def read_number(name: str, usual: float, most: float, least: float = 0.0) -> float:
+    try:
+        number = float(read(name) or usual)
+    except ValueError:
+        number = math.nan
+    if not least <= number <= most:
+        raise LabError(f"The link's {name!r} is not a number from {least:g} to {most:,}.", "Correct the link.")
+    return number
+
+
 def write(**params: str | None) -> None:
     """An empty value takes its parameter out."""
     merged = {name: value for name, value in (st.query_params.to_dict() | params).items() if value}
@@ -63,6 +75,10 @@ def bound(name: str, value: object, *, clears: Sequence[str] = ()) -> dict[str, 
         write(**dict.fromkeys(clears) | {name: text})
 
     return controlled(f"url-{name}", value, on_change)
+
+
+def bound_number(name: str, value: float) -> dict[str, Any]:
+    return controlled(f"url-{name}", value, lambda chosen: write(**{name: f"{chosen:.10g}"}))
 
 
 def controlled(key: str, value: object, on_change: Callable[[Any], None]) -> dict[str, Any]:

@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from lab.files.tables import write_csv
-from lab.model.outcome import OUTCOME_LABELS
+from lab.model.outcome import OUTCOME_LABELS, STATUS_LABELS, Miss, Status
 from lab.palette import OUTCOME_COLOURS, translucent
 from lab.ui import markup
 
@@ -74,9 +74,14 @@ def clickable_grid(name: str, rows: Rows, card: Any, *, key: str, **options: Any
 
 
 def outcome_column(width: int = 140) -> Any:
-    """For cells made by `outcome_cell`."""
-    colours = [translucent(OUTCOME_COLOURS[outcome], 0.3) for outcome in OUTCOME_LABELS]
-    return st.column_config.MultiselectColumn(options=list(OUTCOME_LABELS.values()), color=colours, width=width)
+    """For cells that hold a list of one label, as `outcome_cell` makes them."""
+    outcomes = {label: outcome for outcome, label in OUTCOME_LABELS.items()} | {
+        label: Miss.NOT_RETRIEVED if status is Status.FAILED else status
+        for labels in STATUS_LABELS.values()
+        for status, label in labels.items()
+    }
+    colours = [translucent(OUTCOME_COLOURS[outcome], 0.3) for outcome in outcomes.values()]
+    return st.column_config.MultiselectColumn(options=list(outcomes), color=colours, width=width)
 
 
 def text_column(width: int) -> Any:

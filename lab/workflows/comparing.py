@@ -42,6 +42,6 @@ def compare(store: Store, wanted: Sequence[str], *, allow_catalog_change: bool =
 
 
 def changed_tools(db: Connection, before: Run, after: Run) -> Changes:
-    if before.setup.catalog_fingerprint == after.setup.catalog_fingerprint:
+    if before.kind is not after.kind or before.setup.catalog_fingerprint == after.setup.catalog_fingerprint:
         return Changes()
     return Changes.between(*(inputs.load_catalog(db, run.catalog).tool_fingerprints for run in (before, after)))

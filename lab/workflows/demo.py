@@ -1,22 +1,30 @@
 """Loads the demo by really running its suites."""
 
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lab.catalog.profiles import read_profile
 from lab.catalog.reader import read_catalog
 from lab.evaluation.gates.reader import read_gates
+from lab.evaluation.replay.reader import read_recording
 from lab.evaluation.suites import read_suite
 from lab.files.source import SourceFile
+from lab.model.conversation import TrimMode
 from lab.model.profile import NO_PROFILE
+from lab.model.run import Run
 from lab.model.signoff import Decision
+from lab.model.suite import DEFAULT_TOP_K
+from lab.model.tool import Catalog
 from lab.retrieval.engine import DEFAULT_ENGINE
 from lab.store.database import Store
+from lab.turns.chooser import read_policy
 from lab.workflows import history
 from lab.workflows.baselines import pin_baseline
 from lab.workflows.bundled import ROOT
 from lab.workflows.gating import GateRequest, assess
 from lab.workflows.learning import import_traces
+from lab.workflows.replaying import Replay, run_replay
 from lab.workflows.running import Experiment, Progress, run_experiment
 from lab.workflows.signing import sign
 from lab.workflows.targets import DemoTarget
@@ -35,6 +43,8 @@ class _Step:
     pin: bool = False
     decision: str | None = None
     comment: str = ""
+    core: Sequence[str] | None = None  # makes it a replay of the conversations that `suite` names
+    mode: str = TrimMode.FRESH
 
 
 def load_demo(store: Store, on_progress: Progress | None = None) -> None:
@@ -49,21 +59,7 @@ def load_demo(store: Store, on_progress: Progress | None = None) -> None:
     catalog = read_catalog([_file("data/commerce.yaml")])
     import_traces(store, [_file("data/traces.jsonl")], catalog)
     for done, step in enumerate(missing, start=1):
-        profile = (
-            read_profile(_file(f"data/profiles/{step.profile}.toml"), _PROFILE_NAME) if step.profile else NO_PROFILE
-        )
-        suite = read_suite(_file(f"suites/{step.suite}.jsonl"))
-        experiment = Experiment(
-            suite,
-            catalog,
-            profile,
-            step.engine,
-            step.top_k,
-            step.label,
-            is_demo=True,
-            target=DemoTarget() if step.execute else None,
-        )
-        run = run_experiment(store, experiment)
+        run = _run(store, step, catalog)
         if step.pin:
             pin_baseline(store, run, unless_pinned=True)
         if step.decision:
@@ -73,6 +69,19 @@ def load_demo(store: Store, on_progress: Progress | None = None) -> None:
         previous[step.suite] = run.run_id
         if on_progress:
             on_progress(done, len(missing))
+
+
+def _run(store: Store, step: _Step, catalog: Catalog) -> Run:
+    profile = read_profile(_file(f"data/profiles/{step.profile}.toml"), _PROFILE_NAME) if step.profile else NO_PROFILE
+    if step.core is not None:
+        recording = read_recording(_file(f"data/{step.suite}.jsonl"))
+        policy = read_policy(step.core, step.top_k or DEFAULT_TOP_K, step.mode)
+        return run_replay(
+            store, Replay(recording, catalog, policy, profile, step.engine, label=step.label, is_demo=True)
+        )
+    suite, target = read_suite(_file(f"suites/{step.suite}.jsonl")), DemoTarget() if step.execute else None
+    experiment = Experiment(suite, catalog, profile, step.engine, step.top_k, step.label, is_demo=True, target=target)
+    return run_experiment(store, experiment)
 
 
 def _file(name: str) -> SourceFile:

@@ -43,6 +43,7 @@ def assess(store: Store, request: GateRequest, today: date | None = None) -> Ass
         before = (results.case_rows(db, baseline.run_id), changed_tools(db, baseline, run)) if baseline else None
         warnings = list(_against_last_approval(db, run, baseline, gates, records))
     warnings += [*cautions.idle_waivers(gates, rows), *cautions.toothless_gates(gates)]
+    warnings += cautions.misplaced_gates(gates, run.kind)
     compared = None
     if baseline and before:
         compared = compare_pair(

@@ -1,5 +1,6 @@
 """Stores A/B results, each arm as a run, and reads them back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -56,3 +57,15 @@ def import_trial(store: Store, trial: Trial, baseline: str | None = None) -> Sto
 def load_trial(store: Store, version: InputVersion) -> Trial:
     with store.reading() as db:
         return recordings.load_trial(db, version)
+
+
+def imports(runs: Sequence[Run]) -> list[list[Run]]:
+    """A/B runs by the import that made them, each with its baseline arm first."""
+    groups: list[list[Run]] = []
+    for run in runs:
+        last = groups[-1] if groups else []
+        if last and run.suite == last[0].suite and all(run.label != arm.label for arm in last):
+            last.append(run)
+        else:
+            groups.append([run])
+    return groups

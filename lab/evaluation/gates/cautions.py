@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from lab.errors import did_you_mean
 from lab.evaluation.comparison import CasePair
-from lab.evaluation.metrics import METRICS, Better, Unit
+from lab.evaluation.metrics import FIGURES, METRICS, Better, Unit
 from lab.model.gates import Gate, GateKind, Gates
+from lab.model.kinds import RunKind
 from lab.model.outcome import CaseRow
 from lab.text import some_of
 
@@ -19,6 +20,13 @@ def idle_waivers(gates: Gates, rows: Sequence[CaseRow]) -> Iterator[str]:
         if waiver.case and waiver.case not in ids:
             near = did_you_mean(waiver.case, ids)
             yield f"A waiver names the case {waiver.case!r}, which this run lacks. {near}".strip()
+
+
+def misplaced_gates(gates: Gates, kind: RunKind) -> Iterator[str]:
+    for gate in gates.gates:
+        if gate.metric and kind not in METRICS[gate.metric].kinds:
+            problem = f"The gate {gate.name!r} is on {gate.metric}, which {kind.in_words} does not measure."
+            yield f"{problem} Its metrics include: {some_of(list(FIGURES[kind]))}."
 
 
 def toothless_gates(gates: Gates) -> Iterator[str]:

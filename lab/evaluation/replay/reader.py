@@ -113,7 +113,9 @@ def _turn(value: Any, where: str) -> Turn:
     if "calls" not in value and (near := next((key for key in value if "call" in key.lower()), None)):
         raise LabError(f"The turn has {near!r} but no 'calls'.", "Rename it.", where=where)
     written = value.get("calls") or []
-    calls: list[Any] = [as_dict(call).get("name", call) for call in (written if isinstance(written, list) else [written])]
+    calls: list[Any] = [
+        as_dict(call).get("name", call) for call in (written if isinstance(written, list) else [written])
+    ]
     if not all(isinstance(call, str) and call.strip() for call in calls):
         raise LabError("Each of its 'calls' must be a tool's name.", _SHAPE, where=where)
     return Turn(value["user"], tuple(call.strip() for call in calls))

@@ -20,13 +20,13 @@ def hit_rates(history: SuiteHistory) -> Figure:
     figure = _trend(history, yaxis={"tickformat": ".0%", "range": [0, 1.03]})
     numbers = _numbers(history)
     for key, (colour, symbol) in zip(HIT_RATES, _LINES, strict=True):
-        rates = [rate or 0 for rate in _values(history, key)]
+        shares = [rate or 0 for rate in _values(history, key)]
         lows, highs = zip(*(hit_rate_interval(run.metrics, key) or (0, 0) for run in history.runs), strict=True)
         line = _line(history, key, colour, symbol)
         line.update(customdata=list(zip(lows, highs, strict=True)), legendgroup=key)
         line.update(hovertemplate="%{y:.1%} (%{customdata[0]:.1%} to %{customdata[1]:.1%})")
         if len(numbers) == 1:  # a band needs two points
-            line.update(error_y={"array": [highs[0] - rates[0]], "arrayminus": [rates[0] - lows[0]], "color": colour})
+            line.update(error_y={"array": [highs[0] - shares[0]], "arrayminus": [shares[0] - lows[0]], "color": colour})
         else:
             figure.add_scatter(
                 x=numbers + numbers[::-1],
@@ -73,10 +73,17 @@ def misses(history: SuiteHistory) -> Figure:
     return _whole_ticks(figure, [count for bars in figure.data for count in bars.y]) if figure.data else None
 
 
-def stage_rates(history: SuiteHistory) -> Figure:
+def rates(history: SuiteHistory, *keys: str) -> Figure:
     figure = _trend(history, yaxis={"tickformat": ".0%", "range": [0, 1.03]})
-    for key, (colour, symbol) in zip(("plan_hit_rate", "execute_pass_rate"), _LINES, strict=False):
+    for key, (colour, symbol) in zip(keys, _LINES, strict=False):
         figure.add_trace(_line(history, key, colour, symbol).update(hovertemplate="%{y:.1%}"))
+    return figure
+
+
+def amounts(history: SuiteHistory, *keys: str) -> Figure:
+    figure = _trend(history, yaxis={"rangemode": "tozero"})
+    for key, (colour, symbol) in zip(keys, _LINES, strict=False):
+        figure.add_trace(_line(history, key, colour, symbol).update(hovertemplate="%{y:,.0f}"))
     return figure
 
 

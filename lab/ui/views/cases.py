@@ -6,6 +6,7 @@ import streamlit as st
 
 from lab.evaluation.funnel import funnel
 from lab.evaluation.metrics import MISS_DEFINITIONS
+from lab.model.kinds import RunKind
 from lab.model.outcome import OUTCOME_LABELS, CaseRow, Status
 from lab.model.run import Run
 from lab.store.database import Store
@@ -14,6 +15,7 @@ from lab.ui.charts import outcomes
 from lab.ui.charts.base import draw
 from lab.ui.session import current_store
 from lab.ui.views import case_detail, shared, welcome
+from lab.ui.views.trimming import trial, turns
 from lab.workflows import history
 from lab.workflows.case_list import ALL, MISSES, default_filter, filter_cases
 
@@ -31,6 +33,9 @@ def show() -> None:
             st.title("Cases", anchor=False)
             shared.describe_run(run)
         st.selectbox("Run", list(names), format_func=names.__getitem__, width=340, **address.bound("run", run.run_id))
+    if run.kind is not RunKind.SUITE:
+        (turns.show if run.kind is RunKind.REPLAY else trial.tasks)(store, run)
+        return
     rows = history.case_rows(store, run)
     wanted = address.read("show") if address.read("show") in (ALL, MISSES, *OUTCOME_LABELS) else default_filter(rows)
     shown = filter_cases(rows, wanted, address.read("q"))

@@ -9,6 +9,7 @@ from lab.errors import LabError
 from lab.evaluation.comparison import CasePair, Comparison, RunComparison
 from lab.evaluation.metrics import Group, Metric, change, worth_showing
 from lab.evaluation.significance import TESTED_METRICS
+from lab.model.kinds import RunKind
 from lab.model.run import Run
 from lab.store.database import Store
 from lab.text import counted
@@ -17,6 +18,7 @@ from lab.ui.charts import outcomes
 from lab.ui.charts.base import draw
 from lab.ui.session import current_store
 from lab.ui.views import cautions, lanes, shared, welcome
+from lab.ui.views.trimming import changes
 from lab.workflows import comparing, history
 from lab.workflows.case_list import CHANGE_FILTERS, default_change_filter, filter_changes
 
@@ -43,7 +45,11 @@ def show() -> None:
         (c for c in comparison.comparisons if c.run.run_id == address.read("against")), comparison.comparisons[-1]
     )
     _comparability(comparison)
-    if case_id := address.read("case"):
+    kinds = {comparison.baseline.kind, against.run.kind}
+    if (case_id := address.read("case")) and kinds == {RunKind.REPLAY}:
+        changes.lanes(comparison.baseline, against, case_id)
+        return
+    if case_id and kinds == {RunKind.SUITE}:
         lanes.show(comparison.baseline, against.run, case_id, [pair.after.id for pair in _filtered(against)])
         return
     for compared in comparison.comparisons:
@@ -54,11 +60,13 @@ def show() -> None:
         names = shared.run_names(chosen[:0:-1])
         binding = address.bound("against", against.run.run_id)
         st.selectbox("Show the changed cases of", list(names), format_func=names.__getitem__, width=380, **binding)
-    if against.cases:
+    if not against.cases:
+        markup.note("These runs share no case.", "So there is nothing to compare case by case.")
+    elif kinds == {RunKind.SUITE}:
         _changed_cases(against)
         _ranks_and_tags(against)
     else:
-        markup.note("These runs share no case.", "So there is nothing to compare case by case.")
+        changes.table(against)
 
 
 def _choose_runs(store: Store, runs: list[Run]) -> list[Run]:
@@ -98,8 +106,9 @@ def _comparability(comparison: Comparison) -> None:
             "Comparable.", "The same cases and Top-K, with the catalog's edit as the change under test.", *edits
         )
     else:
-        cases = counted(len(comparison.comparisons[0].cases), "case")
-        markup.success("Comparable.", f"The same {cases}, catalog and Top-K.")
+        kind = comparison.baseline.kind
+        cases = counted(len(comparison.comparisons[0].cases), kind.case_noun)
+        markup.success("Comparable.", f"The same {cases}{', catalog and Top-K' * (kind is not RunKind.AB)}.")
     if edits:
         shared.catalog_change_switch()
 
@@ -129,8 +138,9 @@ def _settings_and_metrics(comparison: Comparison) -> None:
     with card.header_extras:
         values = ([m.heading, *(m.for_table(run.metrics.get(m.key)) for run in runs)] for m in metrics)
         tables.download("metrics", ("Metric", *titles), values)
-    with card.grid(len(Group), min_column_width=170 + 115 * len(runs), gap="medium"):
-        for group in Group:
+    groups = [group for group in Group if any(metric.group is group for metric in metrics)]
+    with card.grid(len(groups), min_column_width=170 + 115 * len(runs), gap="medium"):
+        for group in groups:
             markup.table((group.value, *titles), [_metric_row(m, comparison) for m in metrics if m.group is group])
 
 

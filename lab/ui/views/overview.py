@@ -1,31 +1,33 @@
 """One suite across its runs."""
 
-from typing import Any, Literal
+from typing import Any
 
 import streamlit as st
 
 from lab import palette
 from lab.evaluation.comparability import changed_inputs
-from lab.evaluation.metrics import HIT_RATES, METRICS, Better, change, hit_rate_interval
+from lab.evaluation.metrics import FIGURES, HIT_RATES, METRICS, Unit, metrics_of
+from lab.model.kinds import RunKind
 from lab.model.run import Run
 from lab.text import counted
 from lab.ui import address, markup, tables
 from lab.ui.address import Page
 from lab.ui.charts import trends
-from lab.ui.charts.base import draw
+from lab.ui.charts.base import Figure, draw
 from lab.ui.session import current_store
-from lab.ui.views import shared, welcome
+from lab.ui.views import headline, shared, welcome
 from lab.ui.views.compare import MOST_RUNS
 from lab.workflows import baselines
 from lab.workflows import history as workflows
 from lab.workflows.history import SuiteHistory
 
 _HEADLINE = (*HIT_RATES, "pass_rate", "avg_candidate_count", "selector_ambiguity_count")
-_DELTA_COLOURS: dict[Better, Literal["normal", "inverse", "off"]] = {
-    Better.HIGHER: "normal",
-    Better.LOWER: "inverse",
-    Better.NEITHER: "off",
+_LISTED = {
+    RunKind.SUITE: (*HIT_RATES, "pass_rate", "mrr", "avg_candidate_count"),
+    RunKind.REPLAY: ("turn_coverage", "token_saving", "avg_candidate_count"),
+    RunKind.AB: FIGURES[RunKind.AB],
 }
+_FORMATS = {Unit.RATE: "%.1f%%", Unit.SCORE: "%.3f", Unit.MEAN: "%.1f", Unit.COUNT: "localized", Unit.MONEY: "%.4f"}
 
 
 def show() -> None:
@@ -80,34 +82,38 @@ def _headline(history: SuiteHistory) -> None:
                 if history.approved
                 else "the run before,"
             )
-            cases = counted(int(latest.metrics["query_count"] or 0), "case")
+            cases = counted(int(latest.metrics[FIGURES[latest.kind][0]] or 0), latest.kind.case_noun)
             versus = f", against {role} {against.title}" if against else ""
             markup.text(markup.tag("span", "Latest run ", markup.tag("strong", latest.title), f" on {cases}{versus}"))
             shared.describe_run(latest)
         if against:
             Page.COMPARE.link("Compare the two", runs=address.run_ids([against, latest]))
-        Page.CASES.link("See its cases", run=latest.run_id)
+        if latest.kind is RunKind.SUITE:
+            Page.CASES.link("See its cases", run=latest.run_id)
+        else:
+            Page.TRIMMING.link("See the evidence", run=latest.run_id)
     if changed:
         why = f"Since the baseline these changed: {', '.join(changed)}. The changes below are for information only."
         markup.note("Not comparable.", why, colour=palette.ORANGE)
-    with st.grid(len(_HEADLINE), min_column_width=140):
-        for key in _HEADLINE:
-            metric, interval = METRICS[key], hit_rate_interval(latest.metrics, key)
-            delta = change(against.metrics, latest.metrics, key) if against else None
-            bounds = f" 95% interval: {' to '.join(map(metric.format, interval))}." if interval else ""
-            st.metric(
-                {"avg_candidate_count": "Candidates", "selector_ambiguity_count": "Ambiguous"}.get(key, metric.label),
-                metric.format(latest.metrics.get(key)),
-                None if delta is None else metric.format_change(delta),
-                delta_color=_DELTA_COLOURS[metric.better] if metric.is_visible(delta) and not changed else "off",
-                delta_arrow="auto" if metric.is_visible(delta) else "off",
-                help=metric.definition + bounds,
-                border=True,
-                height="stretch",
-            )
+    keys = _HEADLINE if latest.kind is RunKind.SUITE else FIGURES[latest.kind]
+    headline.show(latest, keys, against, is_comparable=not changed)
 
 
-def _trends(history: SuiteHistory) -> None:
+def _charts(history: SuiteHistory) -> list[tuple[str, str, Figure]]:
+    if history.latest.kind is RunKind.AB:
+        return [
+            ("Resolve rate", "Of each imported arm", trends.rates(history, "resolve_rate")),
+            ("Tokens", "For a task, as measured", trends.amounts(history, "avg_input_tokens", "avg_output_tokens")),
+        ]
+    if history.latest.kind is RunKind.REPLAY:
+        return [
+            (
+                "Coverage and saving",
+                "The saving is an estimate",
+                trends.rates(history, "turn_coverage", "token_saving"),
+            ),
+            ("Candidates", "How many tools the model sees in a turn", trends.candidate_counts(history)),
+        ]
     charts = [
         ("Hit rates", "With their 95% intervals", trends.hit_rates(history)),
         ("Misses", "Cases that failed, by category", trends.misses(history)),
@@ -116,11 +122,19 @@ def _trends(history: SuiteHistory) -> None:
     ]
     if any(run.metrics.get("plan_hit_rate") is not None for run in history.runs):
         charts[2:2] = [
-            ("Plan and execute", "Among the cases that have those stages", trends.stage_rates(history)),
+            (
+                "Plan and execute",
+                "Among the cases that have those stages",
+                trends.rates(history, "plan_hit_rate", "execute_pass_rate"),
+            ),
             ("Unsatisfied fields", "Required inputs that nothing fills", trends.unsatisfied_fields(history)),
         ]
+    return charts
+
+
+def _trends(history: SuiteHistory) -> None:
     with st.grid(2, min_column_width=420):
-        for title, note, figure in charts:
+        for title, note, figure in _charts(history):
             with st.card(title, caption=note):
                 if figure:
                     draw(figure, f"trend-{title.lower().replace(' ', '-')}", f"{title} across runs")
@@ -133,10 +147,12 @@ def _runs(history: SuiteHistory) -> None:
     card = st.card("Runs", caption=f"Tick 2 to {MOST_RUNS} runs to compare them, or one to see its cases.")
     actions = card.header_extras.container(horizontal=True, width="content")
     number = st.column_config.NumberColumn
-    columns: dict[str, Any] = {"#": number(width=40), "Label": None, "Engine": None, "Profile": None}
-    columns |= {METRICS[key].heading: number(METRICS[key].label, format="%.1f%%") for key in (*HIT_RATES, "pass_rate")}
-    columns |= {"MRR": number(format="%.3f"), "Average candidates": number("Candidates", format="%.1f"), "Note": None}
-    columns |= {"Time (UTC)": None}
+    kind = history.latest.kind
+    columns: dict[str, Any] = {"#": number(width=40), "Label": None}
+    columns |= {} if kind is RunKind.AB else {"Engine": None, "Profile": None}
+    for metric in map(METRICS.__getitem__, _LISTED[kind]):
+        columns[metric.heading] = number(headline.short_label(metric), format=_FORMATS[metric.unit])
+    columns |= {"Note": None, "Time (UTC)": None}
     rows = [_row(history, run) for run in runs]
     key = f"runs-{history.latest.run_id}"  # a new run shifts the rows, so it ends the selection
     event = tables.grid("runs", rows, card, columns=columns, key=key, on_select="rerun", selection_mode="multi-row")
@@ -160,4 +176,4 @@ def _row(history: SuiteHistory, run: Run) -> dict[str, Any]:
         "Profile": run.profile and run.profile.title,
         "Note": ", ".join(notes),
         "Time (UTC)": f"{run.created_at:%Y-%m-%d %H:%M}",
-    } | {metric.heading: metric.for_table(run.metrics.get(key)) for key, metric in METRICS.items()}
+    } | {metric.heading: metric.for_table(run.metrics.get(key)) for key, metric in metrics_of(run.kind).items()}

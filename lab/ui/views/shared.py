@@ -8,6 +8,7 @@ import streamlit as st
 from lab.evaluation.comparison import RunComparison
 from lab.evaluation.metrics import METRICS
 from lab.evaluation.significance import Difference, Verdict
+from lab.model.kinds import RunKind
 from lab.model.run import InputVersion, Run
 from lab.store.database import Store
 from lab.ui import address, markup
@@ -41,7 +42,7 @@ def inputs_of(run: Run) -> dict[str, str]:
 
 
 def tune_link(label: str, run: Run, **focus: str) -> None:
-    if run.kind == "suite":
+    if run.kind is RunKind.SUITE:
         engine = run.setup.engine if run.setup.weights else ""
         Page.TUNE.link(label, engine=engine, top_k=str(run.setup.top_k_flag or ""), **inputs_of(run), **focus)
 
@@ -67,20 +68,25 @@ def verdict_rows(comparisons: Sequence[RunComparison], metrics: Sequence[str]) -
             words = markup.tag("strong", markup.toned(verdict.capitalize(), found.change))
         return markup.tag("span", words, " ", markup.tag("span", found.grounds, css="lab-muted lab-part"))
 
-    return [[METRICS[key].label, *(cell(each.significance.get(key)) for each in comparisons)] for key in metrics]
+    own = (key for key in metrics if any(each.run.kind in METRICS[key].kinds for each in comparisons))
+    return [[METRICS[key].label, *(cell(each.significance.get(key)) for each in comparisons)] for key in own]
 
 
 def describe_run(run: Run) -> None:
-    setup = run.setup
+    setup, made = run.setup, f"{run.created_at:%Y-%m-%d %H:%M} UTC"
+    if run.kind is RunKind.AB:
+        markup.caption(f"results {run.suite.title}", f"model {setup.model_title or 'not recorded'}", made, run.run_id)
+        return
     markup.caption(
         f"engine {setup.engine}",
         setup.embedding_title and f"embedding model {setup.embedding_title}",
         f"profile {run.profile.title}" if run.profile else "no profile",
         f"catalog {run.catalog.title}",
-        f"suite {run.suite.title}",
+        f"{run.suite.kind} {run.suite.title}",
         f"Top-K {setup.top_k}",
+        setup.trimming,
         setup.target and f"target {setup.target}",
-        f"{run.created_at:%Y-%m-%d %H:%M} UTC",
+        made,
         run.run_id,
         run.is_demo and "demo data",
     )

@@ -4,6 +4,7 @@ import streamlit as st
 
 from lab import palette
 from lab.evaluation.decisions import approvals
+from lab.evaluation.metrics import MAIN_RATE
 from lab.model.run import Run
 from lab.store.database import Store
 from lab.ui import address, markup
@@ -28,9 +29,8 @@ def show(store: Store, suite: SuiteHistory, run: Run, *, allow_catalog_change: b
         compared = comparison.comparisons[0]
         markup.text(markup.tag("span", "Against ", markup.tag("strong", approved.title), f": {compared.summary}"))
         if comparison.comparable:
-            markup.table(
-                ("Metric", "Verdict"), shared.verdict_rows([compared], ("pass_rate", "top1_hit_rate", "topk_hit_rate"))
-            )
+            rates = dict.fromkeys(("pass_rate", MAIN_RATE[run.kind], "topk_hit_rate"))
+            markup.table(("Metric", "Verdict"), shared.verdict_rows([compared], list(rates)))
         else:
             markup.note("Not comparable.", *comparison.differences, colour=palette.ORANGE)
         if compared.changed_tools.names:

@@ -7,6 +7,7 @@ import streamlit as st
 from lab import palette
 from lab.evaluation.gates.assessment import GateResult
 from lab.model.gates import GateStatus
+from lab.model.kinds import RunKind
 from lab.model.run import Run
 from lab.reports.content import Report
 from lab.reports.formats import FORMATS
@@ -21,6 +22,7 @@ _SIGNS = {
     GateStatus.FAILS: ("✕", -1),
     GateStatus.NOT_MEASURED: ("✕", -1),
 }
+_UNUSED_COLUMNS = {RunKind.REPLAY: ("Rank",), RunKind.AB: ("Query", "Expected tool", "Rank")}
 
 
 def banner(report: Report) -> None:
@@ -80,11 +82,13 @@ def _cases_behind(run: Run, failing: dict[str, GateResult]) -> None:
     )
     cases = failing[name].cases
     rows = [
-        {"Outcome": tables.outcome_cell(row.outcome), "Query": row.query, "Expected tool": row.expected_target}
+        {"Outcome": [row.outcome_label], "Query": row.query, "Expected tool": row.expected_target}
         | {"Rank": row.expected_rank, "Case": row.id, "Cause": row.cause}
         for row in cases
     ]
     columns = dict.fromkeys(list(rows[0])[:5]) | {"Outcome": tables.outcome_column(), "Query": tables.text_column(360)}
+    for unused in _UNUSED_COLUMNS.get(run.kind, ()):
+        del columns[unused]
     clicked = tables.clickable_grid(
         "gate-cases", rows, card, columns=columns, key=f"behind-{run.run_id}-{name}", most_rows=7
     )

@@ -1,0 +1,48 @@
+"""What trimming saves, against what it loses and what it costs."""
+
+from collections.abc import Mapping, Sequence
+
+from lab import palette
+from lab.evaluation.replay.costs import Estimate
+from lab.evaluation.replay.findings import SweepPoint
+from lab.retrieval.engine import ENGINES
+from lab.ui.charts.base import Figure, label, new_figure
+
+_LOOKS = ((palette.BLUE, "circle"), (palette.GREEN, "square"), (palette.ORANGE, "diamond"), (palette.NEUTRAL, "x"))
+
+
+def coverage_against_saving(sweeps: Mapping[str, Sequence[SweepPoint]], own_engine: str, own_k: int) -> Figure:
+    figure = new_figure(
+        350,
+        xaxis={"title": "Estimated token saving", "tickformat": ".0%"},
+        yaxis={"title": "Turn coverage", "tickformat": ".0%"},
+    )
+    looks = dict(zip(ENGINES, _LOOKS, strict=False))
+    for engine, points in sweeps.items():
+        colour, symbol = looks.get(engine, _LOOKS[-1])
+        is_own = engine == own_engine
+        figure.add_scatter(
+            x=[point.saving for point in points],
+            y=[point.coverage for point in points],
+            text=[point.top_k for point in points],
+            name=label(engine),
+            mode="lines+markers+text" if is_own else "lines+markers",
+            textposition="top right",
+            cliponaxis=False,
+            line={"color": colour, "width": 2.5 if is_own else 1.5},
+            marker={"symbol": symbol, "size": [14 if is_own and p.top_k == own_k else 7 for p in points]},
+            hovertemplate="k = %{text}: %{y:.1%} covered, %{x:.1%} saved",
+        )
+    return figure.update_layout(margin={"r": 20})
+
+
+def costs(estimates: Mapping[str, Estimate]) -> Figure:
+    figure = new_figure(230, yaxis={"autorange": "reversed"}, xaxis={"title": "Estimated cost of the input tokens"})
+    for name, colour, amounts in (
+        ("Without caching", palette.NEUTRAL, [each.uncached for each in estimates.values()]),
+        ("With prompt caching", palette.BLUE, [each.cached for each in estimates.values()]),
+    ):
+        figure.add_bar(
+            x=amounts, y=list(estimates), name=name, orientation="h", marker_color=colour, hovertemplate="%{x:,.4f}"
+        )
+    return figure

@@ -1,0 +1,3 @@
+from lab.ui.views.trimming.page import show
+
+show()

@@ -1,0 +1,87 @@
+"""The estimated cost of each mode, at the user's prices."""
+
+from typing import Any
+
+import streamlit as st
+
+from lab.errors import LabError
+from lab.evaluation.metrics import METRICS
+from lab.evaluation.replay.costs import Estimate, Pricing, estimate
+from lab.model.conversation import TrimMode
+from lab.model.run import Run
+from lab.ui import address, markup, tables
+from lab.ui.charts import trimming
+from lab.ui.charts.base import draw
+from lab.workflows import replay_review
+from lab.workflows.replay_review import Subject
+
+_NAMES = {None: "No trimming", TrimMode.FRESH: "Fresh each turn", TrimMode.GROW: "Only grows"}
+_PRICE = "For a million tokens, in any currency. The first values are examples: enter your provider's."
+_FIELDS = {
+    "input": ("Input price", _PRICE),
+    "cache_read": ("Cache read price", _PRICE),
+    "cache_write": ("Cache write price", "Where writing to the cache costs nothing extra, enter the input price."),
+    "system_tokens": ("System prompt", "Its tokens."),
+    "step_tokens": ("Tokens per step", "What a call with its result, or an answer, adds to the history."),
+    "shortest_cached": ("Shortest cached", "A prompt of fewer tokens is never cached."),
+}
+_HEADER = ("Mode", "Turn coverage", "Input tokens", "List changes", "From cache", "Without caching", "With caching")
+_LARGEST = 10**7
+
+
+def show(card: Any, subject: Subject, run: Run) -> None:
+    with card:
+        pricing = _pricing()
+        try:
+            with st.spinner("Replaying each request"):
+                traffic = replay_review.traffic(subject, run.setup.engine)
+        except LabError as error:
+            markup.error(error)
+            return
+        estimates = {_NAMES[mode]: estimate(sent.requests, pricing) for mode, sent in traffic.items()}
+        full = estimates[_NAMES[None]]
+        rows = [_row(_NAMES[mode], sent.coverage, estimates[_NAMES[mode]], full) for mode, sent in traffic.items()]
+        uncached = min(estimates, key=lambda name: estimates[name].uncached)
+        cached = min(estimates, key=lambda name: estimates[name].cached)
+        markup.note("Cheapest by this estimate:", f"{uncached.lower()} without caching, {cached.lower()} with it.")
+        markup.table(_HEADER, rows)
+        draw(trimming.costs(estimates), "costs", "Estimated cost of each mode, with and without prompt caching")
+        markup.caption(
+            f"For {replay_review.describe_sample(subject)}, in {len(traffic[None].requests):,} requests: one for each "
+            "turn, and one after each call. Any change to the list of tools empties the cache; it never expires here."
+        )
+    with card.header_extras:
+        tables.download("estimated-costs", _HEADER, rows)
+
+
+def _pricing() -> Pricing:
+    values: dict[str, Any] = {}
+    with st.grid(len(_FIELDS), min_column_width=130):
+        for name, (label, why) in _FIELDS.items():
+            usual = getattr(Pricing(), name)
+            value = values[name] = type(usual)(address.read_number(name, usual, _LARGEST))
+            look: dict[str, Any] = {"step": 0.05, "format": "%g"} if isinstance(usual, float) else {"step": 100}
+            st.number_input(
+                label, type(usual)(0), type(usual)(_LARGEST), help=why, **look, **address.bound_number(name, value)
+            )
+    is_cold = bool(address.read("cold"))
+    why = "For light traffic. Otherwise it finds the tools that the one before it cached, if they are the same."
+    st.checkbox("Each conversation starts with an empty cache", help=why, **address.bound("cold", is_cold))
+    return Pricing(**values, shared_cache=not is_cold)
+
+
+def _row(name: str, coverage: float | None, own: Estimate, full: Estimate) -> list[object]:
+    def cost(amount: float, untrimmed: float) -> object:
+        change = amount / untrimmed - 1 if untrimmed and own is not full else 0
+        shown = f"≈ {amount:,.{2 if untrimmed >= 1 else 4}f} "
+        return markup.tag("span", shown, markup.toned(f"({change:+.0%})" if change else "", -change))
+
+    return [
+        name,
+        METRICS["turn_coverage"].format(coverage),
+        f"≈ {own.tokens:,}",
+        f"{own.list_changes:,}",
+        f"{own.read_share:.0%}",
+        cost(own.uncached, full.uncached),
+        cost(own.cached, full.cached),
+    ]

@@ -1,0 +1,59 @@
+"""How to cover more turns: another k, another engine, or a larger core."""
+
+from typing import Any
+
+import streamlit as st
+
+from lab.errors import LabError
+from lab.model.run import Run
+from lab.retrieval.engine import HYBRID
+from lab.store.database import Store
+from lab.ui import address, markup, tables
+from lab.ui.charts import trimming
+from lab.ui.charts.base import draw
+from lab.workflows import replay_review
+from lab.workflows.replay_review import Subject
+
+
+def sweep(card: Any, subject: Subject, run: Run) -> None:
+    is_hybrid = run.setup.engine == HYBRID
+    with_hybrid = is_hybrid or bool(address.read("hybrid"))
+    sweeps = {}
+    with card:
+        chart = st.container()
+        if not is_hybrid:
+            why = "It embeds the catalog and the turns, and downloads its model the first time."
+            st.toggle("Include the hybrid engine", help=why, **address.bound("hybrid", with_hybrid))
+        with chart, st.spinner("Replaying with each engine and k"):
+            for engine in replay_review.engines_to_sweep(with_hybrid=with_hybrid):
+                try:
+                    sweeps[engine] = replay_review.sweep(subject, engine)
+                except LabError as error:
+                    markup.error(error)
+        with chart:
+            figure = trimming.coverage_against_saving(sweeps, run.setup.engine, subject.policy.top_k)
+            draw(figure, "sweep", "Turn coverage against token saving, for each engine and k")
+        markup.caption(f"On {replay_review.describe_sample(subject)}, with this replay's core, mode and profile.")
+    with card.header_extras:
+        rows = ((engine, p.top_k, p.coverage, p.saving) for engine, points in sweeps.items() for p in points)
+        tables.download("sweep", ("Engine", "k", "Turn coverage", "Token saving"), rows)
+
+
+def core_candidates(store: Store, run: Run) -> None:
+    card = st.card("Hidden when needed", caption="Candidates for the core, which every turn then carries")
+    rows = [
+        {"Tool": each.name, "Turns missed": each.hidden, "Would cover": each.rescued, "Saving lost": 100 * each.share}
+        for each in replay_review.core_candidates(store, run)
+    ]
+    if not rows:
+        with card:
+            markup.success("No tool of the catalog was hidden from a turn that called it.")
+        return
+    number = st.column_config.NumberColumn
+    columns = {
+        "Tool": None,
+        "Turns missed": number(help="Turns that called it and did not have it.", width=92),
+        "Would cover": number(help="Those of them that lacked nothing else.", width=88),
+        "Saving lost": number(help="At most: its share of the catalog's tokens.", format="%.1f pts", width=82),
+    }
+    tables.grid("core-candidates", rows, card, columns=columns, most_rows=11)

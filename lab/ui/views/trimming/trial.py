@@ -1,0 +1,114 @@
+"""A/B results that were measured on a real agent."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import streamlit as st
+
+from lab import palette
+from lab.errors import LabError
+from lab.evaluation.ab.analysis import DEFAULT_MARGIN, Analysis, Contrast, analyse
+from lab.evaluation.ab.reader import COLUMNS, read_trial
+from lab.evaluation.significance import Verdict
+from lab.files.source import SourceFile
+from lab.model.run import Run
+from lab.reports.trials import arms_table, differing_table
+from lab.store.database import Store
+from lab.text import counted
+from lab.ui import address, markup, tables
+from lab.ui.address import Page
+from lab.workflows import history, trials
+
+_MOST_POINTS = 50
+
+
+def show(store: Store, runs: Sequence[Run], run: Run | None, toolbar: Any) -> None:
+    if run is None:
+        markup.note(
+            "No results have been imported yet.",
+            "A replay cannot tell whether the agent still finishes its tasks. Run the same tasks with trimming off and "
+            "on, and import one row for each task in each arm.",
+        )
+        with st.card("Import results"):
+            _upload(store)
+        return
+    imports = trials.imports(runs)
+    baseline = next(arms[0] for arms in imports if run in arms)
+    names = {
+        arms[0].run_id: f"{arms[0].suite.title}, {arms[0].created_at:%Y-%m-%d %H:%M}" for arms in reversed(imports)
+    }
+    toolbar.selectbox(
+        "Results", list(names), format_func=names.__getitem__, width=300, **address.bound("run", baseline.run_id)
+    )
+    margin = address.read_number("margin", 100 * DEFAULT_MARGIN, _MOST_POINTS, least=0.5)
+    analysis = analyse(trials.load_trial(store, run.suite), baseline.label, margin / 100)
+    for contrast in analysis.contrasts:
+        _verdict(analysis, contrast)
+    for caution in analysis.cautions:
+        markup.note("", caution, colour=palette.ORANGE)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        why = "There are enough tasks once the interval shows a difference, or rules out a larger drop than this."
+        binding = address.bound_number("margin", margin)
+        st.number_input(
+            "Acceptable drop, in points",
+            0.5,
+            float(_MOST_POINTS),
+            step=0.5,
+            format="%g",
+            help=why,
+            width=220,
+            **binding,
+        )
+        st.space("stretch")
+        Page.SIGNOFF.link("Gate and sign off", run=next(arms[-1] for arms in imports if run in arms).run_id)
+    arms = arms_table(analysis)
+    tables.prose_card("Arms", "arms", arms.header, arms.rows, "As measured, over the tasks that every arm ran")
+    for position, contrast in enumerate(analysis.contrasts):
+        _differing(analysis, contrast, position)
+    with st.expander("Import other results", icon=":material/upload_file:"):
+        _upload(store)
+
+
+def tasks(store: Store, run: Run) -> None:
+    """One arm's rows, for the page Cases."""
+    rows = [
+        {"Outcome": [row.outcome_label], "Task": row.id}
+        | {"Input tokens": row.input_tokens, "Output tokens": row.output_tokens, "Cost": row.cost}
+        for row in history.case_rows(store, run)
+    ]
+    Page.TRIMMING.link("See it against the other arms", run=run.run_id)
+    columns = dict.fromkeys(rows[0]) | {"Outcome": tables.outcome_column()}
+    tables.grid("tasks", rows, st.card("Tasks", caption="Those that every arm ran"), columns=columns, most_rows=20)
+
+
+def _verdict(analysis: Analysis, contrast: Contrast) -> None:
+    is_worse = contrast.resolve.verdict() is Verdict.WORSE
+    colour = palette.RED if is_worse else palette.GREEN if contrast.is_enough else palette.ORANGE
+    title = f"{contrast.arm} against {analysis.baseline}: {contrast.headline}"
+    markup.note(title, contrast.grounds, colour=colour, role="status")
+
+
+def _differing(analysis: Analysis, contrast: Contrast, position: int) -> None:
+    table = differing_table(analysis, contrast)
+    card = st.card("Tasks that differ", caption="Resolved in one arm and not in the other", key=f"differing-{position}")
+    if rows := [dict(zip(table.header, row, strict=True)) for row in table.rows]:
+        tables.grid(f"differing-tasks-{position + 1}", rows, card, columns=dict.fromkeys(table.header))
+    else:
+        with card:
+            markup.text(f"None: {analysis.baseline} and {contrast.arm} resolved the same tasks.")
+
+
+def _upload(store: Store) -> None:
+    st.caption(f"CSV or JSON Lines with the columns `{'`, `'.join(COLUMNS)}`. The first three are required.")
+    upload = st.file_uploader("Results file", label_visibility="collapsed", key=f"results-{address.read('run')}")
+    if upload is None:
+        return
+    try:
+        trial = read_trial(SourceFile(upload.name, upload.getvalue()))
+        arms = list(analyse(trial).rows)
+        markup.success("Valid.", f"It has {counted(len(trial.paired_tasks()), 'paired task')} in {len(arms)} arms.")
+        baseline = st.selectbox("Baseline arm", arms, width=300)
+        if st.button("Import the results", type="primary"):
+            Page.TRIMMING.open(run=trials.import_trial(store, trial, baseline).runs[0].run_id)
+    except LabError as error:
+        markup.error(error)

@@ -1,0 +1,110 @@
+"""A replay's turns, and for one of them the tools that it was given and why."""
+
+from collections import Counter
+
+import streamlit as st
+
+from lab import palette
+from lab.model.kinds import RunKind
+from lab.model.outcome import STATUS_LABELS, CaseResult, CaseRow, Status
+from lab.model.run import Run
+from lab.store.database import Store
+from lab.text import counted
+from lab.ui import address, markup, tables
+from lab.ui.views import evidence, shared
+from lab.workflows import history, replay_review
+from lab.workflows.case_list import ALL, MISSES, default_filter, filter_cases
+
+_LABELS = STATUS_LABELS[RunKind.REPLAY]
+_FILTERS: dict[str, str] = {
+    ALL: "All turns",
+    MISSES: _LABELS[Status.FAILED],
+    Status.PASSED.value: _LABELS[Status.PASSED],
+    Status.SKIPPED.value: _LABELS[Status.SKIPPED],
+}
+_COLOURS = {Status.PASSED: palette.GREEN, Status.FAILED: palette.RED, Status.SKIPPED: palette.NEUTRAL}
+_EARLIER_TURNS = 6
+
+
+def show(store: Store, run: Run) -> None:
+    rows = history.case_rows(store, run)
+    wanted = address.read("show") if address.read("show") in _FILTERS else default_filter(rows)
+    shown = filter_cases(rows, wanted, address.read("q"))
+    if turn_id := address.read("case"):
+        (result,) = history.case_in_runs(store, turn_id, [run])
+        evidence.stepper("Back to the list", turn_id, [row.id for row in shown])
+        introduce(store, run, result)
+        exposed_tools(result, "Exposed tools", "exposed")
+    else:
+        _table(run, rows, shown, wanted)
+
+
+def introduce(store: Store, run: Run, result: CaseResult) -> None:
+    conversation, position = replay_review.conversation_of(store, run, result.row.id)
+    with st.container(gap=None):
+        markup.heading(result.row.query or "Before the user spoke")
+        markup.caption(
+            f"turn {position + 1} of {len(conversation.turns)} in {conversation.id}", ", ".join(result.row.tags)
+        )
+    if earlier := list(enumerate(conversation.turns[:position], start=1))[-_EARLIER_TURNS:]:
+        rows = [(number, turn.user, ", ".join(turn.calls) or "–") for number, turn in earlier]
+        tables.prose_card("Before it", "earlier-turns", ("Turn", "The user said", "Called"), rows)
+
+
+def exposed_tools(result: CaseResult, title: str, name: str) -> None:
+    row, called = result.row, result.evidence.case.expected_target.split(", ")
+    sentence = row.cause or (
+        f"It called {row.expected_target}." if row.expected_target else "It is left out of coverage."
+    )
+    markup.note(f"{row.outcome_label}.", sentence, colour=_COLOURS[row.status])
+    reasons = Counter(candidate.brought_by for candidate in result.candidates)
+    size = f"{counted(row.candidate_count, 'tool')}, ≈ {row.tokens:,} tokens, ≈ {row.token_saving or 0:.0%} saved"
+    card = st.card(title, caption=size)
+    rows = [
+        {
+            "Tool": c.name,
+            "Why it is there": c.brought_by.capitalize(),
+            "Score": c.score or None,
+            "Called": c.name in called,
+        }
+        for c in result.candidates
+    ]
+    with card:
+        markup.caption(*(f"{reason}: {count:,}" for reason, count in reasons.items()))
+    columns = dict.fromkeys(rows[0]) | {"Score": st.column_config.NumberColumn(format="%.2f")} if rows else {}
+    if rows:
+        tables.grid(name, rows, card, columns=columns, most_rows=32)
+
+
+def _table(run: Run, rows: list[CaseRow], shown: list[CaseRow], wanted: str) -> None:
+    card = st.card("Turns", caption="Click a turn to see its tools, and why each is there.")
+    counts = {key: len(filter_cases(rows, key, address.read("q"))) for key in _FILTERS}
+    with card.container(horizontal=True):
+        shared.filter_pills(_FILTERS, {k: n for k, n in counts.items() if n or k in (wanted, ALL)}, "show", wanted)
+        shared.search_box("Words, tool, id or tag")
+    if not shown:
+        card.write("No turn matches. Change the filter or the search.")
+        return
+    table = [
+        {
+            "Outcome": [row.outcome_label],
+            "Query": row.query,
+            "Called": row.expected_target,
+            "Tools": row.candidate_count,
+            "Turn": row.id,
+            "Tokens": row.tokens,
+            "Cause": row.cause,
+        }
+        for row in shown
+    ]
+    columns = {
+        "Outcome": tables.outcome_column(110),
+        "Query": st.column_config.TextColumn("The user said", width=370),
+        "Called": tables.text_column(190),
+        "Tools": st.column_config.NumberColumn(width=50),
+        "Turn": tables.text_column(150),
+    }
+    key = f"turns-{run.run_id}-{wanted}-{address.read('q')}"
+    if (clicked := tables.clickable_grid("turns", table, card, columns=columns, key=key)) is not None:
+        address.write(case=shown[clicked].id)
+        st.rerun()

@@ -1,0 +1,99 @@
+"""What a reviewer asks of a stored replay. What it did not measure is worked out from its stored inputs."""
+
+import random
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from lab.evaluation.replay import costs, findings
+from lab.evaluation.replay.runner import bind_recording
+from lab.model.conversation import Conversation, Recording, TrimMode, TrimPolicy
+from lab.model.run import InputVersion, Run
+from lab.retrieval.engine import ENGINES, HYBRID
+from lab.store import recordings, results
+from lab.store.database import Store
+from lab.text import counted
+from lab.turns.chooser import Chooser
+from lab.workflows import library
+
+_MOST_TURNS = 600
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """A replay's inputs, by version, so that what follows from them can be kept."""
+
+    store: Store
+    conversations: InputVersion
+    catalog: InputVersion
+    profile: InputVersion | None
+    policy: TrimPolicy
+
+    @classmethod
+    def of(cls, store: Store, run: Run) -> "Subject":
+        setup = run.setup
+        policy = TrimPolicy(setup.core, max(setup.top_k_range), TrimMode(setup.trim_mode or TrimMode.FRESH))
+        return cls(store, run.suite, run.catalog, run.profile, policy)
+
+    def chooser(self, engine: str) -> Chooser:
+        names = [tool.name for tool in library.load_catalog(self.store, self.catalog).tools]
+        return Chooser(library.load_retriever(self.store, self.catalog, self.profile, engine), names)
+
+
+@lru_cache(maxsize=4)
+def load_recording(store: Store, version: InputVersion) -> Recording:
+    with store.reading() as db:
+        return recordings.load_recording(db, version)
+
+
+def engines_to_sweep(*, with_hybrid: bool) -> list[str]:
+    """`hybrid` may have to download a model, so it waits to be asked."""
+    return [engine for engine in ENGINES if with_hybrid or engine != HYBRID]
+
+
+@lru_cache(maxsize=4)
+def sample(subject: Subject) -> tuple[Conversation, ...]:
+    """All the conversations, or as many, drawn with a fixed seed, as a page can replay while its user waits."""
+    catalog = library.load_catalog(subject.store, subject.catalog)
+    everyone = bind_recording(load_recording(subject.store, subject.conversations), catalog).conversations
+    drawn, turns = [], 0
+    for position in random.Random(0).sample(range(len(everyone)), len(everyone)):
+        if turns < _MOST_TURNS:
+            drawn.append(position)
+            turns += len(everyone[position].turns)
+    return tuple(everyone[position] for position in sorted(drawn))
+
+
+def describe_sample(subject: Subject) -> str:
+    drawn, everyone = len(sample(subject)), len(load_recording(subject.store, subject.conversations).conversations)
+    return (
+        f"a sample of {drawn:,} of the {everyone:,} conversations"
+        if drawn < everyone
+        else counted(drawn, "conversation")
+    )
+
+
+@lru_cache(maxsize=32)
+def sweep(subject: Subject, engine: str) -> list[findings.SweepPoint]:
+    return findings.sweep(sample(subject), subject.chooser(engine), subject.policy)
+
+
+@lru_cache(maxsize=8)
+def traffic(subject: Subject, engine: str) -> dict[TrimMode | None, costs.Traffic]:
+    """With no trimming, and in each mode."""
+    chooser = subject.chooser(engine)
+    return {
+        mode: costs.traffic(sample(subject), chooser, mode and replace(subject.policy, mode=mode))
+        for mode in (None, *TrimMode)
+    }
+
+
+def core_candidates(store: Store, run: Run) -> list[findings.CoreCandidate]:
+    with store.reading() as db:
+        hidden = results.hidden_tools(db, run.run_id)
+    return findings.core_candidates(hidden, library.load_catalog(store, run.catalog))
+
+
+def conversation_of(store: Store, run: Run, turn_id: str) -> tuple[Conversation, int]:
+    """And the turn's position in it."""
+    own_id, _, number = turn_id.rpartition("/")
+    return next(c for c in load_recording(store, run.suite).conversations if c.id == own_id), int(number) - 1
