@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import statistics
 import subprocess
 import sys
@@ -19,6 +20,10 @@ class Measured:
     document: Any
 
 
+def megabytes(usage: resource.struct_rusage) -> float:
+    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+
+
 def toollab(*arguments: object) -> Measured:
     with tempfile.TemporaryFile() as output:
         started = time.perf_counter()
@@ -28,7 +33,7 @@ def toollab(*arguments: object) -> Measured:
         if os.waitstatus_to_exitcode(status) not in (0, 1):
             sys.exit(f"toollab {arguments[0]} failed.")
         output.seek(0)
-        return Measured(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6, json.load(output))
+        return Measured(seconds, megabytes(usage), json.load(output))
 
 
 def typical(repeats: Sequence[Measured]) -> Measured:

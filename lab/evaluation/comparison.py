@@ -148,6 +148,8 @@ class Comparison:
 
     @property
     def remedy(self) -> str:
+        if any("kind" in comparison.differences for comparison in self.comparisons):
+            return "Choose runs of one kind."
         if all(set(comparison.differences) <= {"catalog"} for comparison in self.comparisons):
             return "If the catalog's edit is the change under test, allow it (--allow-catalog-change)."
         return "Run the baseline again with the same cases, catalog and Top-K."

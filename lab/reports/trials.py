@@ -32,4 +32,4 @@ def differing_table(analysis: Analysis, contrast: Contrast) -> Table:
         ("Lost" if after.missed else "Gained", after.id, before.outcome_label, after.outcome_label)
         for before, after in contrast.differing
     ]
-    return Table(("Change", "Task", f"In {analysis.baseline}", f"In {contrast.arm}"), rows)
+    return Table(("Change", "Task", f"Arm {analysis.baseline}", f"Arm {contrast.arm}"), rows)

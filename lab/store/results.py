@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from lab.model.kinds import RunKind
 from lab.model.outcome import CaseResult, CaseRow, Evidence, Miss, Override, Status
 from lab.model.ranking import Candidate
 from lab.store.database import Connection
@@ -126,6 +127,7 @@ def flipping_cases(db: Connection, run_ids: Sequence[str], limit: int) -> list[C
 def _case_row(row: Sequence[Any]) -> CaseRow:
     values = dict(zip(_ROW_FIELDS, row, strict=True))
     values["tags"] = tuple(values["tags"])
+    values["kind"] = RunKind(values["kind"])
     values["status"] = Status(values["status"])
     values["miss_category"] = values["miss_category"] and Miss(values["miss_category"])
     values["override"] = values["override"] and Override(values["override"])

@@ -83,7 +83,7 @@ def check_name(db: Connection, name: str, kind: RunKind) -> None:
     """A name ties runs together in trends, baselines and sign-offs, so they must be of one kind."""
     if row := db.execute("SELECT kind FROM runs WHERE suite_name = ? AND kind <> ?", [name, kind]).fetchone():
         problem = f"The name {name!r} already belongs to {RunKind(row[0]).in_words}."
-        raise LabError(problem, "Give this one another name (--suite-name).")
+        raise LabError(problem, "Rename the file, or give this run another name (--suite-name).")
 
 
 def list_runs(db: Connection, suite: str | None = None) -> list[Run]:

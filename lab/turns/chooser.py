@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from enum import StrEnum
 from functools import lru_cache
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import NamedTuple
 
 from lab.errors import LabError, choose_from
@@ -43,6 +43,20 @@ class Exposure(NamedTuple):
     score: float = 0.0
 
 
+class _Merged(NamedTuple):
+    order: list[str]
+    totals: dict[str, float]
+    parts: list[tuple[dict[str, float], float, Why]]  # each ranking, with its weight
+
+    def exposure(self, name: str) -> Exposure:
+        """Its reason is the ranking that gave it most."""
+        most, reason = 0.0, Why.MATCH
+        for scores, weight, why in self.parts:
+            if (points := weight * scores.get(name, 0.0)) > most:
+                most, reason = points, why
+        return Exposure(reason, self.totals[name])
+
+
 def read_policy(core: str | Iterable[str], top_k: int, mode: str) -> TrimPolicy:
     if not isinstance(top_k, int) or not 0 <= top_k <= MAX_TOP_K:
         raise LabError(f"Top-K cannot be {top_k!r}.", f"Give a whole number from 0 to {MAX_TOP_K:,}.")
@@ -59,7 +73,7 @@ class Chooser:
         self.retriever = retriever
         self._fallback = names[: max(min(_FALLBACK, len(names) // 2), 1)]
         self._scores = lru_cache(maxsize=512)(self._retrieve)
-        self._order = lru_cache(maxsize=256)(self._merge)
+        self._merged = lru_cache(maxsize=256)(self._merge)
 
     def expose(self, turns: Sequence[Turn], policy: TrimPolicy, named: Iterable[str] = ()) -> dict[str, Exposure]:
         """`named` are tools that the request itself insists on."""
@@ -91,15 +105,17 @@ class Chooser:
     def _best(self, turns: Sequence[Turn], exposed: Collection[str], top_k: int) -> dict[str, Exposure]:
         tools, budget = self.retriever.tools, self.retriever.profile.limits.max_tokens
         depth = -(-max(top_k + len(exposed), 1) // _DEPTH) * _DEPTH
-        last_call = next((name for turn in reversed(turns) for name in reversed(turn.calls) if name in tools), None)
-        order = self._order(tuple(islice(self._queries(turns, depth), _TURNS_THAT_COUNT)), last_call, depth)
+        # Not of this turn, or a call could push out a tool that the turn began with.
+        earlier_calls = (name for turn in islice(reversed(turns), 1, None) for name in reversed(turn.calls))
+        last_call = next(filter(tools.__contains__, earlier_calls), None)
+        merged = self._merged(tuple(islice(self._queries(turns, depth), _TURNS_THAT_COUNT)), last_call, depth)
         best: dict[str, Exposure] = {}
         tokens = 0
-        for name, exposure in islice((pair for pair in order if pair[0] not in exposed), top_k):
+        for name in islice(filterfalse(exposed.__contains__, merged.order), top_k):
             tokens += tools[name].tool.tokens
             if budget is not None and tokens > budget:
                 break
-            best[name] = exposure
+            best[name] = merged.exposure(name)
         return best if best or exposed else self._known(self._fallback[: top_k or 1], Why.FALLBACK)
 
     def _queries(self, turns: Sequence[Turn], depth: int) -> Iterator[tuple[str, Why]]:
@@ -113,23 +129,18 @@ class Chooser:
                 yield query, why
         yield from assents[:1]
 
-    def _merge(
-        self, queries: tuple[tuple[str, Why], ...], last_call: str | None, depth: int
-    ) -> list[tuple[str, Exposure]]:
+    def _merge(self, queries: tuple[tuple[str, Why], ...], last_call: str | None, depth: int) -> _Merged:
         """A weighted sum of rankings. One query alone keeps the order that a search gives it."""
-        weighted = [(query, why, _FADING**age) for age, (query, why) in enumerate(queries)]
+        weighted = [(self._scores(query, depth), _FADING**age, why) for age, (query, why) in enumerate(queries)]
         if last_call:
             tool = self.retriever.tools[last_call].tool
-            weighted.append((tool.text[:_LONGEST_LIKENESS] or tool.name, Why.LIKE_LAST_CALL, _LIKE_THE_LAST_CALL))
+            alike = self._scores(tool.text[:_LONGEST_LIKENESS] or tool.name, depth)
+            weighted.append((alike, _LIKE_THE_LAST_CALL, Why.LIKE_LAST_CALL))
         totals: dict[str, float] = {}
-        strongest: dict[str, tuple[float, Why]] = {}
-        for query, why, weight in weighted:
-            for name, score in self._scores(query, depth).items():
+        for scores, weight, _ in weighted:
+            for name, score in scores.items():
                 totals[name] = totals.get(name, 0.0) + weight * score
-                if name not in strongest or weight * score > strongest[name][0]:
-                    strongest[name] = (weight * score, why)
-        ordered = sorted(totals, key=totals.__getitem__, reverse=True)
-        return [(name, Exposure(strongest[name][1], totals[name])) for name in ordered]
+        return _Merged(sorted(totals, key=totals.__getitem__, reverse=True), totals, weighted)
 
     def _retrieve(self, query: str, depth: int) -> dict[str, float]:
         return {candidate.name: candidate.score for candidate in self.retriever.retrieve(query, depth).candidates}

@@ -9,6 +9,8 @@ from typing import Any
 from lab.errors import LabError
 from lab.model.conversation import SEARCH_TOOL, Turn
 
+_MAPPINGS = (dict, Mapping)  # the first is far quicker to recognise
+_LISTS = (list, tuple)
 _CALLS = ("function_call", "custom_tool_call", "tool_use")
 _SPEAKERS = ("user", "assistant", "system", "developer")  # whose `name` is a participant's
 # Where the formats nest whatever names a tool. Arguments and results are the user's data, and are never searched.
@@ -19,12 +21,12 @@ _NESTING = (
 
 
 def part(holder: Any, key: str) -> Any:
-    return holder.get(key) if isinstance(holder, dict | Mapping) else getattr(holder, key, None)
+    return holder.get(key) if isinstance(holder, _MAPPINGS) else getattr(holder, key, None)
 
 
 def as_items(value: Any, where: str) -> Sequence[Any]:
     """An iterator is refused, since reading it would empty it before the SDK sends it."""
-    if not isinstance(value, list | tuple):
+    if not isinstance(value, _LISTS):
         raise LabError(f"It must be a list, not {type(value).__name__}.", "Put it in square brackets.", where=where)
     return value
 
@@ -33,16 +35,17 @@ def names_in(node: Any) -> Iterator[str]:
     """Every tool that a message, a block or a `tool_choice` names."""
     if not node or isinstance(node, str):
         return
-    if isinstance(node, list | tuple):
+    if isinstance(node, _LISTS):
         for child in node:
             yield from names_in(child)
         return
-    if isinstance(node, Iterator):
+    is_dict = isinstance(node, dict)
+    if not is_dict and isinstance(node, Iterator):
         as_items(node, "A part of a message")
     name = part(node, "tool_name") or part(node, "name")
     if isinstance(name, str) and part(node, "role") not in _SPEAKERS and not part(node, "tools"):
         yield name
-    for key in filter(node.__contains__, _NESTING) if isinstance(node, dict) else _NESTING:
+    for key in filter(node.__contains__, _NESTING) if is_dict else _NESTING:
         yield from names_in(part(node, key))
 
 
@@ -89,7 +92,7 @@ def search_query(arguments: Any) -> str:
 
 def _calls(message: Any) -> Iterator[tuple[str, Any]]:
     content = part(message, "content")
-    blocks = content if isinstance(content, list | tuple) else ()
+    blocks = content if isinstance(content, _LISTS) else ()
     calls = [
         *(item for item in (message, *blocks) if part(item, "type") in _CALLS),
         *(part(call, "function") or part(call, "custom") or call for call in part(message, "tool_calls") or ()),
@@ -101,6 +104,6 @@ def _calls(message: Any) -> Iterator[tuple[str, Any]]:
 
 
 def _text(content: Any) -> str:
-    blocks = content if isinstance(content, list | tuple) else [content]
+    blocks = content if isinstance(content, _LISTS) else [content]
     texts = (block if isinstance(block, str) else part(block, "text") for block in blocks)
     return "\n".join(text for text in texts if isinstance(text, str)).strip()

@@ -43,7 +43,7 @@ def show(card: Any, subject: Subject, run: Run) -> None:
         rows = [_row(_NAMES[mode], sent.coverage, estimates[_NAMES[mode]], full) for mode, sent in traffic.items()]
         uncached = min(estimates, key=lambda name: estimates[name].uncached)
         cached = min(estimates, key=lambda name: estimates[name].cached)
-        markup.note("Cheapest by this estimate:", f"{uncached.lower()} without caching, {cached.lower()} with it.")
+        markup.note("Cheapest by this estimate:", f"“{uncached}” without prompt caching, and “{cached}” with it.")
         markup.table(_HEADER, rows)
         draw(trimming.costs(estimates), "costs", "Estimated cost of each mode, with and without prompt caching")
         markup.caption(
@@ -73,7 +73,7 @@ def _pricing() -> Pricing:
 def _row(name: str, coverage: float | None, own: Estimate, full: Estimate) -> list[object]:
     def cost(amount: float, untrimmed: float) -> object:
         change = amount / untrimmed - 1 if untrimmed and own is not full else 0
-        shown = f"≈ {amount:,.{2 if untrimmed >= 1 else 4}f} "
+        shown = f"≈ {amount:,.{2 if full.uncached >= 1 else 4}f} "
         return markup.tag("span", shown, markup.toned(f"({change:+.0%})" if change else "", -change))
 
     return [

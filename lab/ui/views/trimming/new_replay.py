@@ -58,7 +58,7 @@ def show(store: Store, like: Run | None) -> None:
         label = st.text_input(
             "Label", placeholder="What this replay tries", max_chars=80, width=240, key=f"label-{key}"
         )
-        start = st.button("Replay", type="primary", icon=":material/play_arrow:", disabled=recording is None)
+        start = st.button("Start the replay", type="primary", icon=":material/play_arrow:", disabled=recording is None)
     if start and recording:
         policy, tuned = TrimPolicy(tuple(core), top_k, mode or usual.mode), library.load_profile(store, profile)
         _run(store, Replay(recording, catalog, policy, tuned, engine, label=label, git_commit=git_commit(Path())))

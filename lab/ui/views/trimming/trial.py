@@ -84,7 +84,7 @@ def tasks(store: Store, run: Run) -> None:
 def _verdict(analysis: Analysis, contrast: Contrast) -> None:
     is_worse = contrast.resolve.verdict() is Verdict.WORSE
     colour = palette.RED if is_worse else palette.GREEN if contrast.is_enough else palette.ORANGE
-    title = f"{contrast.arm} against {analysis.baseline}: {contrast.headline}"
+    title = f"Arm {contrast.arm!r} against {analysis.baseline!r}: {contrast.headline}"
     markup.note(title, contrast.grounds, colour=colour, role="status")
 
 

@@ -1,0 +1,140 @@
+"""Measures the trimmer as an agent meets it, and replays conversations with each engine.
+
+    python -m benchmarks.trimming TURNS LARGE [--core NAME]... [--top-k K] [--engines NAME...]
+
+TURNS is a folder with `catalog.json`, an MCP tool list, and `trajectories.jsonl`. LARGE is a larger MCP tool list,
+which is timed on the same conversations. Each size is timed in a process of its own, which holds only the trimmer.
+"""
+
+import argparse
+import json
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from benchmarks.measuring import megabytes, toollab
+from benchmarks.tables import heading, table
+
+IMPORTS = 7
+_IMPORT = "import time; start = time.perf_counter(); from lab import Trimmer; print(time.perf_counter() - start)"
+
+
+def chat_tools(catalog: Path) -> list[dict[str, Any]]:
+    return [
+        {
+            "type": "function",
+            "function": {"name": tool["name"], "description": tool["description"], "parameters": tool["inputSchema"]},
+        }
+        for tool in json.loads(catalog.read_bytes())["tools"]
+    ]
+
+
+def turns_of(trajectories: Path) -> Iterator[tuple[list[dict[str, Any]], list[str]]]:
+    """Each turn's first request, and the calls that followed."""
+    for line in trajectories.read_text(encoding="utf-8").splitlines():
+        messages: list[dict[str, Any]] = []
+        for turn in json.loads(line)["turns"]:
+            messages.append({"role": "user", "content": turn["user"]})
+            yield list(messages), turn["calls"]
+            for name in turn["calls"]:
+                call = {"id": "1", "type": "function", "function": {"name": name, "arguments": "{}"}}
+                messages += [{"role": "assistant", "tool_calls": [call]}, {"role": "tool", "content": "done"}]
+
+
+def peak_megabytes() -> float:
+    return megabytes(resource.getrusage(resource.RUSAGE_SELF))
+
+
+def time_turns(arguments: argparse.Namespace) -> dict[str, float]:
+    """Every turn is new to the process, so no ranking of its words is at hand."""
+    tools = chat_tools(arguments.worker)
+    before = peak_megabytes()
+    from lab import Trimmer
+
+    trimmer = Trimmer(core=arguments.core, top_k=arguments.top_k, enabled=True, strict=True)
+    seconds, covered = [], []
+    for messages, calls in turns_of(arguments.turns / "trajectories.jsonl"):
+        started = time.perf_counter()
+        sent = trimmer.trim({"messages": messages, "tools": tools})["tools"]
+        seconds.append(time.perf_counter() - started)
+        covered += [{tool["function"]["name"] for tool in sent} >= set(calls)] * bool(calls)
+    peak = peak_megabytes()
+    dumps = []
+    for _ in range(9):
+        started = time.perf_counter()
+        json.dumps(tools)
+        dumps.append(time.perf_counter() - started)
+    return {
+        "tools": len(tools),
+        "first": seconds[0],
+        "median": statistics.median(seconds[1:]),
+        "p95": statistics.quantiles(seconds[1:], n=20)[-1],
+        "dump": statistics.median(dumps),
+        "peak": peak,
+        "added": peak - before,
+        "coverage": statistics.fmean(covered),
+    }
+
+
+def speed(arguments: argparse.Namespace) -> None:
+    heading("Speed", "`lexical`, on Chat Completions requests. The first turn builds the index.")
+    command = [sys.executable, "-m", "benchmarks.trimming", *sys.argv[1:], "--worker"]
+    catalogs = (arguments.turns / "catalog.json", arguments.large)
+    sizes = [json.loads(subprocess.check_output([*command, catalog])) for catalog in catalogs]
+    rows = (
+        (
+            f"{size['tools']:,}",
+            f"{size['first']:.2f}",
+            *(f"{size[key] * 1000:.2f}" for key in ("median", "p95")),
+            f"{size['median'] / size['dump']:.2f}×",
+            *(f"{size[key]:.0f}" for key in ("added", "peak")),
+        )
+        for size in sizes
+    )
+    times = ("First turn, s", "Warm turn, ms", "95th percentile", "Against json.dumps of the list")
+    table(("Tools", *times, "MB added", "MB with Python and the list"), rows)
+    imports = [float(subprocess.check_output([sys.executable, "-c", _IMPORT])) for _ in range(IMPORTS)]
+    print(f"`from lab import Trimmer` takes {statistics.median(imports) * 1000:.0f} ms.")
+    print(f"These requests, unscrubbed and without output schemas, cover {sizes[0]['coverage']:.1%} of the turns.\n")
+
+
+def coverage(arguments: argparse.Namespace) -> None:
+    heading("Coverage", f"`toollab replay` with k = {arguments.top_k} and the core {', '.join(arguments.core)}.")
+    inputs = (arguments.turns / "trajectories.jsonl", "--catalog", arguments.turns / "catalog.json")
+    policy = ("--top-k", arguments.top_k, *(word for name in arguments.core for word in ("--core", name)))
+
+    def row(engine: str, mode: str) -> tuple[str, ...]:
+        with tempfile.TemporaryDirectory() as scratch:
+            options = ("--engine", engine, "--mode", mode, "--store", f"{scratch}/lab.duckdb")
+            metrics = toollab("replay", *inputs, *policy, *options).document["metrics"]
+        rates = (f"{metrics[key]:.1%}" for key in ("turn_coverage", "token_saving"))
+        return (engine, mode, *rates, str(metrics["dropped_referenced_count"]))
+
+    rows = (row(engine, mode) for engine in arguments.engines for mode in ("fresh", "grow"))
+    table(("Engine", "Mode", "Turn coverage", "Token saving", "Referenced tools dropped"), rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("turns", type=Path, metavar="TURNS")
+    parser.add_argument("large", type=Path, metavar="LARGE")
+    parser.add_argument("--core", action="append", default=[], metavar="NAME")
+    parser.add_argument("--top-k", type=int, default=20, metavar="K")
+    parser.add_argument("--engines", nargs="*", default=["overlap", "bm25", "lexical", "hybrid"], metavar="NAME")
+    parser.add_argument("--worker", type=Path, help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if arguments.worker:
+        print(json.dumps(time_turns(arguments)))
+    else:
+        speed(arguments)
+        coverage(arguments)
+
+
+if __name__ == "__main__":
+    main()
