@@ -6,13 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from lab.errors import LabError
+from lab.errors import LabError, choose_from
 from lab.model.conversation import SEARCH_TOOL, Turn
 
 _MAPPINGS = (dict, Mapping)  # the first is far quicker to recognise
 _LISTS = (list, tuple)
 _CALLS = ("function_call", "custom_tool_call", "tool_use")
 _SPEAKERS = ("user", "assistant", "system", "developer")  # whose `name` is a participant's
+_ROLES = (*_SPEAKERS, "tool", "function")
 # Where the formats nest whatever names a tool. Arguments and results are the user's data, and are never searched.
 _NESTING = (
     *("content", "tool_calls", "function_call", "function", "custom", "allowed_tools", "tools", "tool"),
@@ -67,9 +68,8 @@ def read_turns(messages: Any, where: str) -> list[Turn]:
         return [Turn(messages)]
     turns = [_OpenTurn("")]
     for number, message in enumerate(as_items(messages, where), start=1):
-        if not any(isinstance(part(message, key), str) for key in ("role", "type", "id")):
-            remedy = 'Write it like {"role": "user", "content": "…"}.'
-            raise LabError("This is not a message.", remedy, where=f"{where}, item {number}")
+        if part(message, "role") not in _ROLES:
+            _check_item(message, f"{where}, item {number}")
         turn = turns[-1]
         turn.named += names_in(message)
         for name, arguments in _calls(message):
@@ -88,6 +88,14 @@ def search_query(arguments: Any) -> str:
             arguments = json.loads(arguments)
     query = arguments if isinstance(arguments, str) else part(arguments, "query")
     return query if isinstance(query, str) else ""
+
+
+def _check_item(item: Any, where: str) -> None:
+    """Only an item of the Responses format has no role."""
+    if isinstance(role := part(item, "role"), str):
+        raise LabError("Its role is unknown.", choose_from(role, _ROLES), where=where)
+    if not any(isinstance(part(item, key), str) for key in ("type", "id")):
+        raise LabError("This is not a message.", 'Write it like {"role": "user", "content": "…"}.', where=where)
 
 
 def _calls(message: Any) -> Iterator[tuple[str, Any]]:

@@ -22,7 +22,7 @@ def definition(body: Mapping[str, Any], request: Request) -> dict[str, Any]:
     named = {"name": SEARCH_TOOL, "description": _DESCRIPTION}
     if request.tools_key == "functions":
         return named | {"parameters": schema}
-    if not body.get("messages"):
+    if "messages" not in body:
         return {"type": "function", **named, "parameters": schema, "strict": False}
     if any(part(tool, "function") or part(tool, "custom") for tool in request.tools):
         return {"type": "function", "function": named | {"parameters": schema}}

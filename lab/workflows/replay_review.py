@@ -72,6 +72,13 @@ def describe_sample(subject: Subject) -> str:
     )
 
 
+def has_other_model(subject: Subject, run: Run) -> bool:
+    """A run keeps its embedding model's hash, not the model, so the figures here come from this server's."""
+    used = run.setup.embedding_model_hash
+    own = subject.chooser(HYBRID).retriever.embedding_model if used else None
+    return own is not None and own.file_hash != used
+
+
 @lru_cache(maxsize=32)
 def sweep(subject: Subject, engine: str) -> list[findings.SweepPoint]:
     return findings.sweep(sample(subject), subject.chooser(engine), subject.policy)

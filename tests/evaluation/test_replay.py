@@ -51,6 +51,7 @@ def test_identifiers_are_scrubbed_and_ids_stay_distinct():
         ({"turns": [{"calls": ["a"]}]}, "line 2, turn 1: A turn needs the user's words"),
         ({"turns": [{"user": "hi", "tool_calls": ["a"]}]}, "has 'tool_calls' but no 'calls'"),
         ({"turns": [{"user": "hi", "calls": [7]}]}, "must be a tool's name"),
+        ({"messages": [{"role": "User", "content": "hi"}]}, "Its role is unknown. Did you mean 'user'"),
         ({"messages": [7]}, "line 2, item 1: This is not a message"),
         ({"id": "t1", "turns": [{"user": "hi"}]}, "line 2: Its id is a duplicate of the one at line 1"),
     ],

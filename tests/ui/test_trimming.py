@@ -30,7 +30,7 @@ def test_from_recorded_conversations_to_a_trial_on_a_real_agent(page, url, store
     curves = plotted(page, "sweep")
     (run,) = lab.list_runs()
     assert list(curves) == ["lexical", "bm25", "overlap"]
-    assert curves["lexical"]["y"][curves["lexical"]["text"].index(8)] == run.metrics["turn_coverage"] == 0.5
+    assert curves["lexical"]["y"][curves["lexical"]["text"].index("8")] == run.metrics["turn_coverage"] == 0.5
     assert [row["Tool"] for row in download_table(page, "core-candidates")] == ["play_song"]
 
     before = plotted(page, "costs")["Without caching"]["x"]

@@ -33,6 +33,8 @@ def sweep(card: Any, subject: Subject, run: Run) -> None:
         with chart:
             figure = trimming.coverage_against_saving(sweeps, run.setup.engine, subject.policy.top_k)
             draw(figure, "sweep", "Turn coverage against token saving, for each engine and k")
+        if HYBRID in sweeps and replay_review.has_other_model(subject, run):
+            markup.warnings(["This chart and the costs use this server's embedding model, which the replay did not."])
         markup.caption(f"On {replay_review.describe_sample(subject)}, with this replay's core, mode and profile.")
     with card.header_extras:
         rows = ((engine, p.top_k, p.coverage, p.saving) for engine, points in sweeps.items() for p in points)
