@@ -131,7 +131,7 @@ def _settings_and_metrics(comparison: Comparison) -> None:
     if comparison.settings:
         rows = [(setting.name, *_without_repeats(setting.values, runs)) for setting in comparison.settings]
         tables.prose_card("Settings that differ", "settings", ("Setting", *titles), rows)
-    else:
+    elif comparison.baseline.kind is not RunKind.AB:  # an arm's settings lie outside the lab
         st.card("Settings that differ").write("None: these runs had the same engine, profile and inputs.")
     metrics = worth_showing(*(run.metrics for run in runs))
     card = st.card("Metrics")
