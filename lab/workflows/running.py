@@ -15,6 +15,7 @@ from lab.evaluation.suite_runner import run_cases
 from lab.execution.target import Target
 from lab.masking import as_name
 from lab.model.hashing import content_hash
+from lab.model.kinds import RunKind
 from lab.model.profile import NO_PROFILE, Profile
 from lab.model.run import Run, RunSetup
 from lab.model.suite import MAX_TOP_K, Suite
@@ -23,7 +24,7 @@ from lab.retrieval.engine import DEFAULT_ENGINE, StepProgress, unheard
 from lab.retrieval.retriever import Retriever
 from lab.store.database import Store
 from lab.store.inputs import encode
-from lab.store.runs import FinishedRun, add_run
+from lab.store.runs import FinishedRun, add_run, check_name
 from lab.version import __version__
 from lab.workflows.targets import DemoTarget, executor_for
 
@@ -53,7 +54,8 @@ def run_experiment(
     catalog, profile = experiment.catalog, experiment.profile
     suite = bind_suite(experiment.suite, catalog, allow_unknown_targets=experiment.allow_unknown_targets)
     store.check_access()
-    store.check()
+    with store.reading() as db:
+        check_name(db, suite.name, RunKind.SUITE)
     retriever = Retriever(
         catalog, profile, experiment.engine, embedding_model=experiment.embedding_model, on_step=on_step
     )

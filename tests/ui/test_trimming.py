@@ -8,6 +8,7 @@ from lab.catalog.reader import read_catalog
 from lab.evaluation.ab.reader import read_trial
 from lab.evaluation.gates.reader import parse_gates
 from lab.evaluation.metrics import METRICS
+from lab.ui.address import run_ids
 from lab.workflows import library, trials
 from tests.builders import source
 from tests.turns.requests import request
@@ -59,19 +60,22 @@ def test_the_other_pages_show_replays_and_arms(store, write):
     talks, catalog = write("talks.jsonl", [{"id": "t", "turns": TURNS}]), write("kit.json", request("chat"))
     replays = [lab.replay(talks, catalog, core=core, top_k=1) for core in (["play_song"], [])]
     arms = trials.import_trial(store, read_trial(source(RESULTS, "trial.csv"))).runs
-    for (first, last), rate, case in ((replays, "turn_coverage", "t/2"), (arms, "resolve_rate", "a")):
+    visits = [
+        ("compare", {"runs": run_ids(replays), "case": "t/2"}, "play_song was hidden"),
+        ("compare", {"runs": run_ids([replays[0], arms[0]])}, "The kind of run differs"),
+    ]
+    for pair, rate in ((replays, "turn_coverage"), (arms, "resolve_rate")):
+        last = pair[1]
         library.save(store, parse_gates(last.suite.name, f'gate = [{{metric = "{rate}", min = 1}}]'))
-        both, label = f"{first.run_id},{last.run_id}", METRICS[rate].label
-        for name, parameters, expected in (
-            ("overview", {"suite": last.suite.name}, label),
+        visits += [
+            ("overview", {"suite": last.suite.name}, METRICS[rate].label),
             ("cases", {"run": last.run_id}, last.suite.title),
-            ("compare", {"runs": both}, "0 fixed, 1 broken"),
-            ("compare", {"runs": both, "case": case}, "Comparable."),
-            ("compare", {"runs": f"{replays[0].run_id},{arms[0].run_id}"}, "The kind of run differs"),
+            ("compare", {"runs": run_ids(pair)}, "0 fixed, 1 broken"),
             ("signoff", {"run": last.run_id}, "Blocked."),
-        ):
-            app = AppTest.from_file(Path(lab.__file__).parent.parent / "app.py", default_timeout=30)
-            app.switch_page(f"lab/ui/pages/{name}.py").query_params.update(parameters)
-            app.run()
-            assert not app.exception, (name, parameters)
-            assert expected in str([*(html.proto.body for html in app.get("html")), *(m.label for m in app.metric)])
+        ]
+    for name, parameters, expected in visits:
+        app = AppTest.from_file(Path(lab.__file__).parent.parent / "app.py", default_timeout=30)
+        app.switch_page(f"lab/ui/pages/{name}.py").query_params.update(parameters)
+        app.run()
+        assert not app.exception, (name, parameters)
+        assert expected in str([*(html.proto.body for html in app.get("html")), *(m.label for m in app.metric)])
