@@ -1,3 +1,5 @@
+import json
+from html import escape
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -9,30 +11,40 @@ from lab.evaluation.ab.reader import read_trial
 from lab.evaluation.gates.reader import parse_gates
 from lab.evaluation.metrics import METRICS
 from lab.ui.address import run_ids
-from lab.workflows import library, trials
+from lab.workflows import history, library, trials
 from tests.builders import source
 from tests.turns.requests import request
-from tests.ui.browsing import click_row, download_table, plotted, press, settle, visit
+from tests.ui.browsing import click_row, download_table, plotted, settle, visit
 from tests.workflows.test_replaying import RESULTS, TURNS
 
 HOSTILE = "![x](/leak.png) <b>bold</b>"
 
 
-def test_from_recorded_conversations_to_a_trial_on_a_real_agent(page, url, store, write):
-    fetched = []
-    page.on("request", lambda sent: fetched.append(sent.url))
-    library.save(store, read_catalog([source(request("chat"), "kit.json")]))
-    talks = write("talks.jsonl", [{"id": "t", "turns": [TURNS[0], TURNS[1] | {"user": f"set an alarm {HOSTILE}"}]}])
+def opened(name, **parameters):
+    app = AppTest.from_file(Path(lab.__file__).parent.parent / "app.py", default_timeout=30)
+    app.switch_page(f"lab/ui/pages/{name}.py").query_params.update(parameters)
+    return app.run()
 
-    visit(page, f"{url}/trimming")
-    page.locator("input[type=file]").set_input_files(talks)
-    expect(page.get_by_text("It has 1 conversation.")).to_be_visible()
-    press(page, "Start the replay")
+
+def shown(app):
+    assert not app.exception
+    return " ".join([*(html.proto.body for html in app.get("html")), *(metric.label for metric in app.metric)])
+
+
+def upload_and_press(app, name, content, button):
+    app.file_uploader[0].set_value((name, content.encode(), "text/plain")).run()
+    next(each for each in app.button if each.label == button).click().run()
+
+
+def test_the_demos_replay_from_its_chart_to_one_turn(page, demo_url, demo_store):
+    run = history.all_runs(demo_store, "help-desk")[-1]
+    missed = [case for case in history.run_report(demo_store, run.run_id).cases if case.row.missed]
+    visit(page, f"{demo_url}/trimming")
     curves = plotted(page, "sweep")
-    (run,) = lab.list_runs()
     assert list(curves) == ["lexical", "bm25", "overlap"]
-    assert curves["lexical"]["y"][curves["lexical"]["text"].index("8")] == run.metrics["turn_coverage"] == 0.5
-    assert [row["Tool"] for row in download_table(page, "core-candidates")] == ["play_song"]
+    assert curves["lexical"]["y"][curves["lexical"]["text"].index(run.setup.top_k)] == run.metrics["turn_coverage"]
+    hidden = {name for case in missed for name in case.evidence.hidden}
+    assert {row["Tool"] for row in download_table(page, "core-candidates")} == hidden
 
     before = plotted(page, "costs")["Without caching"]["x"]
     page.get_by_role("spinbutton", name="Input price").fill("6")
@@ -41,19 +53,24 @@ def test_from_recorded_conversations_to_a_trial_on_a_real_agent(page, url, store
     assert plotted(page, "costs")["Without caching"]["x"] == [2 * amount for amount in before]
 
     click_row(page, 0, grid=1)
-    expect(page.get_by_text(f"set an alarm {HOSTILE}")).to_be_visible()
-    reasons = {row["Tool"]: row["Why it is there"] for row in download_table(page, "exposed")}
-    assert (reasons["get_weather"], reasons["set_alarm"]) == ("Referenced", "Matches this turn")
+    expect(page.get_by_text(missed[0].row.cause)).to_be_visible()
+    reasons = [(row["Tool"], row["Why it is there"].lower()) for row in download_table(page, "exposed")]
+    assert reasons == [(candidate.name, candidate.brought_by) for candidate in missed[0].candidates]
 
-    page.get_by_text("A/B on a real agent").click()
-    expect(page.get_by_text("No results have been imported yet.")).to_be_visible()
-    settle(page)
-    page.locator("input[type=file]").set_input_files(write("trial.csv", RESULTS.replace("\nc,", f"\n{HOSTILE},")))
-    press(page, "Import the results")
-    expect(page.get_by_text("Too few tasks to tell.")).to_be_visible()
-    expect(page.get_by_text(f"lacks {HOSTILE}")).to_be_visible()
-    assert [(row["Change"], row["Task"]) for row in download_table(page, "differing-tasks-1")] == [("Lost", "a")]
-    assert not [address for address in fetched if address.endswith("/leak.png")]
+
+def test_uploads_are_stored_and_their_text_stays_text(store):
+    library.save(store, read_catalog([source(request("chat"), "kit.json")]))
+    talks = json.dumps({"id": "t", "turns": [TURNS[0], TURNS[1] | {"user": f"set an alarm {HOSTILE}"}]})
+    upload_and_press(opened("trimming"), "talks.jsonl", talks, "Start the replay")
+    (run,) = lab.list_runs()
+    assert run.metrics["turn_coverage"] == 0.5
+    assert escape(HOSTILE) in shown(opened("trimming", case="t/2"))
+
+    app = opened("trimming", view="ab")
+    upload_and_press(app, "trial.csv", RESULTS.replace("\nc,", f"\n{HOSTILE},"), "Import the results")
+    assert "Too few tasks to tell." in shown(app)
+    assert f"lacks {escape(HOSTILE)}" in shown(app)
+    assert app.dataframe[0].value.to_numpy().tolist() == [["Lost", "a", "Resolved", "Not resolved"]]
 
 
 def test_the_other_pages_show_replays_and_arms(store, write):
@@ -74,8 +91,4 @@ def test_the_other_pages_show_replays_and_arms(store, write):
             ("signoff", {"run": last.run_id}, "Blocked."),
         ]
     for name, parameters, expected in visits:
-        app = AppTest.from_file(Path(lab.__file__).parent.parent / "app.py", default_timeout=30)
-        app.switch_page(f"lab/ui/pages/{name}.py").query_params.update(parameters)
-        app.run()
-        assert not app.exception, (name, parameters)
-        assert expected in str([*(html.proto.body for html in app.get("html")), *(m.label for m in app.metric)])
+        assert expected in shown(opened(name, **parameters)), (name, parameters)
