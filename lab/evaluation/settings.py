@@ -44,7 +44,8 @@ def _entries(run: Run, profile: Profile) -> dict[str, list[str]]:
         "Token budget": profile.limits.max_tokens,
         **{f"Weight of {signal_label(signal).lower()}": weight for signal, weight in setup.weights.items()},
         "Target": setup.target and setup.target + ", with writes" * setup.allow_mutations,
-        "Model": setup.model and f"{setup.provider} {setup.model}",
+        "Model": setup.model_title,
+        "Mode": setup.trim_mode,
         "Lab version": setup.lab_version,
         "Git commit": setup.git_commit and setup.git_commit[:10],
     }
@@ -58,6 +59,7 @@ def _entries(run: Run, profile: Profile) -> dict[str, list[str]]:
             for key in fields(override)
             if (value := getattr(override, key.name))
         ],
+        "Core": list(setup.core),
         "Edges": [_edge_entry(edge) for edge in profile.edges],
         "Learned": [f"{' → '.join(lesson.tools)} ({counted(len(lesson.words), 'word')})" for lesson in profile.learned],
     }

@@ -70,22 +70,22 @@ def list_versions(db: Connection, kind: InputKind, name: str | None = None) -> l
 
 
 def load_suite(db: Connection, version: InputVersion) -> Suite:
-    return Suite(version.name, _CASES.validate_json(_body(db, version)))
+    return Suite(version.name, _CASES.validate_json(body_of(db, version)))
 
 
 def load_catalog(db: Connection, version: InputVersion) -> Catalog:
-    return Catalog(version.name, _TOOLS.validate_json(_body(db, version)))
+    return Catalog(version.name, _TOOLS.validate_json(body_of(db, version)))
 
 
 def load_profile(db: Connection, version: InputVersion | None) -> Profile:
-    return parse_profile(version.name, _body(db, version)) if version else NO_PROFILE
+    return parse_profile(version.name, body_of(db, version)) if version else NO_PROFILE
 
 
 def load_gates(db: Connection, version: InputVersion) -> Gates:
-    return parse_gates(version.name, _body(db, version))
+    return parse_gates(version.name, body_of(db, version))
 
 
-def _body(db: Connection, version: InputVersion) -> str:
+def body_of(db: Connection, version: InputVersion) -> str:
     return str(
         db.execute("SELECT body FROM input_bodies WHERE content_hash = ?", [version.content_hash]).fetchall()[0][0]
     )

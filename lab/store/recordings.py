@@ -6,7 +6,7 @@ from lab.model.conversation import Conversation, Recording
 from lab.model.run import InputKind, InputVersion
 from lab.model.trial import TaskResult, Trial
 from lab.store.database import Connection
-from lab.store.inputs import Encoded, _body
+from lab.store.inputs import Encoded, body_of
 
 _CONVERSATIONS = TypeAdapter(tuple[Conversation, ...])
 _RESULTS = TypeAdapter(tuple[TaskResult, ...])
@@ -21,8 +21,8 @@ def encode_trial(trial: Trial) -> Encoded:
 
 
 def load_recording(db: Connection, version: InputVersion) -> Recording:
-    return Recording(version.name, _CONVERSATIONS.validate_json(_body(db, version)))
+    return Recording(version.name, _CONVERSATIONS.validate_json(body_of(db, version)))
 
 
 def load_trial(db: Connection, version: InputVersion) -> Trial:
-    return Trial(version.name, _RESULTS.validate_json(_body(db, version)))
+    return Trial(version.name, _RESULTS.validate_json(body_of(db, version)))

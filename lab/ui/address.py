@@ -1,7 +1,7 @@
 """The URL says what a page shows, so that a colleague can open the same view. Widgets only read and write it."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from enum import Enum
 from pathlib import Path
 from typing import Any, NoReturn
@@ -67,26 +67,34 @@ def run_ids(runs: Sequence[Run]) -> str:
     return ",".join(run.run_id for run in runs)
 
 
-def bound(name: str, value: object, *, clears: Sequence[str] = ()) -> dict[str, Any]:
+def bound(
+    name: str, value: object, *, clears: Sequence[str] = (), among: Container[str] | None = None
+) -> dict[str, Any]:
     """The arguments that make a widget show `value` and write a change to the parameter `name`."""
 
     def on_change(chosen: Any) -> None:
         text = ",".join(chosen) if isinstance(chosen, list) else "yes" if chosen is True else chosen or None
         write(**dict.fromkeys(clears) | {name: text})
 
-    return controlled(f"url-{name}", value, on_change)
+    return controlled(f"url-{name}", value, on_change, among)
 
 
 def bound_number(name: str, value: float) -> dict[str, Any]:
     return controlled(f"url-{name}", value, lambda chosen: write(**{name: f"{chosen:.10g}"}))
 
 
-def controlled(key: str, value: object, on_change: Callable[[Any], None]) -> dict[str, Any]:
-    """The arguments for a widget whose value is kept elsewhere."""
+def controlled(
+    key: str, value: object, on_change: Callable[[Any], None], among: Container[str] | None = None
+) -> dict[str, Any]:
+    """The arguments for a widget whose value is kept elsewhere.
+
+    Where the labels of its options change, `among` names the options: a browser that lags behind sends an old label.
+    """
 
     def changed() -> None:
         try:
-            on_change(st.session_state[key])
+            if among is None or st.session_state[key] in among:
+                on_change(st.session_state[key])
         except LabError as error:
             markup.defer_error(error)
 

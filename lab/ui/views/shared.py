@@ -107,7 +107,7 @@ def filter_pills(labels: Mapping[str, str], counts: Mapping[str, int], parameter
 def tabs(titles: Mapping[str, str], parameter: str = "tab", label: str = "View") -> str:
     """The one that the URL names, or else the first."""
     chosen = address.read(parameter) if address.read(parameter) in titles else next(iter(titles))
-    binding = address.bound(parameter, chosen)
+    binding = address.bound(parameter, chosen, among=titles)
     st.segmented_control(
         label,
         list(titles),

@@ -121,6 +121,8 @@ def choices(bench: Bench) -> None:
         if kind is InputKind.PROFILE or chosen is None:
             titles = {NONE: f"No {kind}"} | titles
         clears = _CLEARS[kind]
-        binding = address.bound(kind, next((key for key in known if known[key] == chosen), NONE), clears=clears)
+        binding = address.bound(
+            kind, next((key for key in known if known[key] == chosen), NONE), clears=clears, among=titles
+        )
         column.selectbox(kind.title(), list(titles), format_func=titles.__getitem__, **binding)
     engine.selectbox("Engine", list(ENGINES), **address.bound("engine", bench.engine))

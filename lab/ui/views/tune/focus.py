@@ -35,7 +35,7 @@ def choose(desk: Desk) -> Focus:
     titles |= {str(k): f"{OUTCOME_LABELS[k]} · {counts[k]:,}" for k in MISS_DEFINITIONS if counts[k] or k == cause}
     wanted = _CASE if case else cause if cause in titles else _ALL
     binding = address.controlled(
-        "focus", wanted, lambda key: address.write(case=None, cause=None if key == _ALL else key)
+        "focus", wanted, lambda key: address.write(case=None, cause=None if key == _ALL else key), titles
     )
     st.selectbox(
         "Work on", list(titles), format_func=titles.__getitem__, label_visibility="collapsed", width=260, **binding
