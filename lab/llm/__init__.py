@@ -1,0 +1,1 @@
+"""Lets a language model choose among candidates, through an OpenAI-compatible endpoint."""

@@ -1,0 +1,41 @@
+"""Answers on disk, one small file for each request.
+
+A file gets its name only once it is whole, so readers and writers need no lock. Whatever is missing or damaged, or is
+refused by the disk, is simply a miss.
+"""
+
+import hashlib
+import uuid
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from lab.llm.replies import Answer
+
+_ANSWER = TypeAdapter(Answer)
+
+
+def request_hash(endpoint: str, body: bytes) -> str:
+    return hashlib.sha256(endpoint.encode() + b"\n" + body).hexdigest()
+
+
+class AnswerCache:
+    def __init__(self, cache_folder: Path) -> None:
+        self._folder = cache_folder / "replies"
+
+    def read(self, request: str) -> Answer | None:
+        try:
+            return _ANSWER.validate_json((self._folder / f"{request}.json").read_bytes(), strict=True)
+        except (OSError, ValidationError):
+            return None
+
+    def add(self, request: str, answer: Answer) -> None:
+        draft = self._folder / f"{uuid.uuid4().hex}.tmp"
+        try:
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            draft.write_bytes(_ANSWER.dump_json(answer))
+            draft.replace(self._folder / f"{request}.json")
+        except OSError:
+            with suppress(OSError):
+                draft.unlink()

@@ -1,0 +1,88 @@
+"""Writes the request that asks a model for its choice."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from lab.llm.names import allowed_names
+from lab.llm.settings import Model
+from lab.model.tool import Field, Tool
+
+ANSWER_KEY = "tool"
+
+# The tool that serves the request, not the first step towards it: the planner adds the steps before.
+_TASK = (
+    "Choose the one tool that fulfils the user's request. If other tools would have to run before it, still choose "
+    "the tool that fulfils the request."
+)
+_BY_CALL = f"{_TASK} Call it now. Do not ask for missing arguments: guess them."
+_BY_SCHEMA = f'{_TASK} Answer only with JSON, as {{"{ANSWER_KEY}": "its name"}}.\n\nThe tools:'
+_TYPES = ("string", "integer", "number", "boolean", "array", "object")
+
+
+def offer(tools: Sequence[Tool]) -> dict[str, Tool]:
+    """The tools in their order, by the names that the model sees."""
+    names = allowed_names(tool.name for tool in tools)
+    return {names[tool.name]: tool for tool in tools}
+
+
+def request_body(model: Model, query: str, offered: Mapping[str, Tool]) -> bytes:
+    definitions = [_definition(name, tool) for name, tool in offered.items()]
+    asking: dict[str, Any]
+    if model.mode == "tools":
+        instruction = _BY_CALL
+        functions = [{"type": "function", "function": definition} for definition in definitions]
+        asking = {"tools": functions, "tool_choice": model.tool_choice}
+    else:
+        lines = (json.dumps(definition, ensure_ascii=False, separators=(",", ":")) for definition in definitions)
+        instruction = "\n".join([_BY_SCHEMA, *lines])
+        asking = {"response_format": _answer_format(list(offered))}
+    messages = [{"role": "system", "content": instruction}, {"role": "user", "content": query}]
+    body = {"model": model.model, "messages": messages, **asking, str(model.max_tokens_as): model.max_tokens}
+    if model.temperature is not None:
+        body["temperature"] = model.temperature
+    return json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+
+
+def _answer_format(names: list[str]) -> dict[str, Any]:
+    schema = {
+        "type": "object",
+        "properties": {ANSWER_KEY: {"type": "string", "enum": names}},
+        "required": [ANSWER_KEY],
+        "additionalProperties": False,
+    }
+    return {"type": "json_schema", "json_schema": {"name": "choice", "strict": True, "schema": schema}}
+
+
+def _definition(name: str, tool: Tool) -> dict[str, Any]:
+    description = tool.text or tool.route or tool.name
+    if name != tool.name and description != tool.name:  # cleaning may leave nothing of a name in another script
+        description = f"{tool.name}: {description}"
+    names = allowed_names(field.name for field in tool.consumes)
+    properties: dict[str, Any] = {}
+    for field in tool.consumes:  # a path and a body may both have an `id`
+        properties.setdefault(names[field.name], _property(field))
+    parameters: dict[str, Any] = {"type": "object", "properties": properties}
+    if required := dict.fromkeys(names[field.name] for field in tool.consumes if field.required):
+        parameters["required"] = list(required)
+    return {"name": name, "description": description, "parameters": parameters}
+
+
+def _property(field: Field) -> dict[str, Any]:
+    schema = _typed(field.type)
+    value = schema
+    if field.type == "array":
+        value = schema["items"] = _typed(field.item_type)
+    description = field.description
+    if field.choices and value["type"] == "string":
+        value["enum"] = list(dict.fromkeys(field.choices))
+    elif field.choices:  # they are kept as text, which an enum of another type may not hold
+        description = f"{description} One of: {', '.join(field.choices)}.".strip()
+    return schema | ({"description": description} if description else {})
+
+
+def _typed(declared: str) -> dict[str, Any]:
+    """Providers refuse a value without a type that they know, and an array without items."""
+    if declared == "array":
+        return {"type": "array", "items": {"type": "string"}}
+    return {"type": declared if declared in _TYPES else "string"}

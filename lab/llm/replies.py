@@ -1,0 +1,91 @@
+"""Reads a model's choice from a chat completion."""
+
+import json
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from lab.llm.failures import ModelError, quotable
+from lab.llm.prompts import ANSWER_KEY
+from lab.llm.settings import Mode
+
+_NAME = re.compile(r"[\w.:/-]{1,64}")
+_MOST_TOKENS = 10**9  # a run adds them up, and stores the sum
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    name: str | None  # as it was offered: two catalogs may make the same request and mean different tools
+    remark: str
+    input_tokens: int | None
+    output_tokens: int | None
+
+
+def read_answer(document: Any, mode: Mode, offered: Collection[str], key: str) -> Answer:
+    choice = _at(document, "choices", 0)
+    message, ending = _at(choice, "message"), _at(choice, "finish_reason")
+    if ending == "error":
+        raise ModelError("The model's server failed in the middle of its reply.")
+    if not isinstance(message, dict) and ending != "content_filter":
+        raise ModelError("The model's reply is not a chat completion.")
+    tokens = [_count(_at(document, "usage", kind)) for kind in ("prompt_tokens", "completion_tokens")]
+    name = _called(message, is_cut=ending == "length") if mode == "tools" else _written(message)
+    if name is not None and name in offered:
+        return Answer(name, "", *tokens)
+    return Answer(None, _remark(name, message, ending, mode, key), *tokens)
+
+
+def _called(message: Any, *, is_cut: bool) -> str | None:
+    """The first call's. Once its arguments have begun, a name is whole even in a reply that was cut off."""
+    if not _at(message, "tool_calls"):
+        return None
+    function = _at(message, "tool_calls", 0, "function")
+    if is_cut and not _at(function, "arguments"):
+        return None
+    name = _at(function, "name")
+    if not isinstance(name, str):
+        raise ModelError("The model's reply holds a tool call without a name.")
+    return name
+
+
+def _written(message: Any) -> str | None:
+    content = _at(message, "content")
+    if isinstance(content, list):
+        content = "".join(text for part in content if isinstance(text := _at(part, "text"), str))
+    if not isinstance(content, str):
+        return None
+    # A server that does not enforce the schema leaves a model's reasoning and code fence in.
+    text = content.rpartition("</think>")[2].strip().strip("`").removeprefix("json")
+    try:
+        name = _at(json.loads(text), ANSWER_KEY)
+    except (ValueError, RecursionError):
+        return None
+    return name if isinstance(name, str) else None
+
+
+def _remark(name: str | None, message: Any, ending: Any, mode: Mode, key: str) -> str:
+    if name is not None:
+        shown = repr(name) if _NAME.fullmatch(name) and quotable(name, key) == name else "a tool"
+        return f"The model chose {shown}, which was not offered."
+    if _at(message, "refusal"):
+        return "The model refused the request."
+    if ending == "content_filter":
+        return "The provider's content filter withheld the reply."
+    if ending == "length":
+        return "The reply was cut off before it named a tool. Raise max_tokens."
+    return "The model called no tool." if mode == "tools" else "The model's answer did not follow the JSON schema."
+
+
+def _count(value: Any) -> int | None:
+    return value if type(value) is int and 0 <= value <= _MOST_TOKENS else None
+
+
+def _at(node: Any, *path: str | int) -> Any:
+    """None where the reply has another shape."""
+    for step in path:
+        if isinstance(step, int):
+            node = node[step] if isinstance(node, list) and step < len(node) else None
+        else:
+            node = node.get(step) if isinstance(node, dict) else None
+    return node

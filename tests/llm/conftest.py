@@ -1,0 +1,41 @@
+import ssl
+
+import httpx
+import pytest
+
+from lab.llm.chooser import Chooser
+from lab.llm.endpoint import Endpoint
+from lab.llm.settings import Model
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    """Each test's own, since ports are reused."""
+    monkeypatch.setenv("TOOLLAB_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture(autouse=True)
+def _no_key_or_certificates(monkeypatch):
+    """Loading certificates would take most of each test's time."""
+    monkeypatch.delenv("TOOLLAB_MODEL_KEY", raising=False)
+    monkeypatch.setattr(httpx, "create_ssl_context", lambda: ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT))
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """The pauses before retries, which are noted and not taken."""
+    noted = []
+    monkeypatch.setattr(Endpoint, "_pause", lambda _, seconds: noted.append(seconds))
+    return noted
+
+
+@pytest.fixture
+def served(start):
+    """A chooser, and the service that gives it these answers."""
+
+    def chooser_and_service(*answers, **settings):
+        service = start(*answers)
+        return Chooser(Model("mock", f"{service.url}/v1", "m", **settings)), service
+
+    return chooser_and_service
