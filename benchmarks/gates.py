@@ -5,28 +5,22 @@
 The suite repeats the demo's cases under new ids. The gates are the demo's, which have every kind.
 """
 
-import json
 import sys
 import tempfile
-from itertools import cycle
 from pathlib import Path
 
 from benchmarks.measuring import Measured, toollab, typical
+from benchmarks.sets import DEMO_CATALOG, ROOT, write_demo_suite
 from benchmarks.tables import table
 
-ROOT = Path(__file__).parent.parent
 REPEATS = 5
 
 
 def gate_two_runs(size: int) -> Measured:
-    cases = [json.loads(line) for line in (ROOT / "suites/shop-floor.jsonl").read_text(encoding="utf-8").splitlines()]
     with tempfile.TemporaryDirectory() as scratch:
-        suite, store = Path(scratch, "large.jsonl"), ("--store", f"{scratch}/lab.duckdb")
-        suite.write_text(
-            "\n".join(json.dumps(case | {"id": f"case-{n}"}) for n, case in zip(range(size), cycle(cases)))
-        )
+        suite, store = write_demo_suite(Path(scratch, "large.jsonl"), size), ("--store", f"{scratch}/lab.duckdb")
         for profile in ("3-floor", "4-module-weight"):
-            inputs = ("--catalog", ROOT / "data/commerce.yaml", "--profile", ROOT / f"data/profiles/{profile}.toml")
+            inputs = ("--catalog", DEMO_CATALOG, "--profile", ROOT / f"data/profiles/{profile}.toml")
             toollab("run", suite, *inputs, "--label", profile, *store)
         gate = ("gate", "4-module-weight", "--baseline", "3-floor", "--gates", ROOT / "data/gates/shop-floor.toml")
         return typical([toollab(*gate, *store) for _ in range(REPEATS)])

@@ -1,9 +1,11 @@
 """Finds and reads sets. A set is a folder with `catalog.json`, `suite.jsonl` and, optionally, `profile.toml`."""
 
 import argparse
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import cycle
 from pathlib import Path
 
 from lab.catalog.profiles import read_profile
@@ -15,6 +17,9 @@ from lab.files.source import SourceFile
 from lab.model.profile import NO_PROFILE, Profile
 from lab.model.suite import Case
 from lab.model.tool import Catalog
+
+ROOT = Path(__file__).parent.parent
+DEMO_CATALOG = ROOT / "data/commerce.yaml"
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,13 @@ def find_sets(folder: Path, names: Sequence[str] = ()) -> list[BenchSet]:
         if name not in found:
             raise LabError(f"There is no set {name!r}.", choose_from(name, found), where=str(folder))
     return [BenchSet(folder / name) for name in dict.fromkeys(names or found)]
+
+
+def write_demo_suite(path: Path, size: int) -> Path:
+    """The demo's cases, repeated under new ids."""
+    cases = map(json.loads, (ROOT / "suites/shop-floor.jsonl").read_text(encoding="utf-8").splitlines())
+    path.write_text("\n".join(json.dumps(case | {"id": f"case-{n}"}) for n, case in zip(range(size), cycle(cases))))
+    return path
 
 
 def sets_parser(description: str | None) -> argparse.ArgumentParser:

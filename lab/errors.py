@@ -15,6 +15,10 @@ class BlockedError(LabError):
     """A run cannot be approved, because a gate does not hold."""
 
 
+class CaseError(Exception):
+    """One case could not be answered. Its text is safe to store, and the run goes on."""
+
+
 def describe(problem: str, remedy: str = "", *, where: str = "") -> str:
     """The form that errors and warnings share."""
     return f"{where}: {problem} {remedy}".strip() if where else f"{problem} {remedy}".strip()

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from lab.catalog.collection import as_source, is_collection
 from lab.catalog.contracts import body_fields, input_fields, read_response
+from lab.catalog.openapi import is_openapi, read_openapi
 from lab.catalog.references import References
 from lab.catalog.schemas import Schemas
 from lab.catalog.tokens import definition_tokens
@@ -17,6 +19,8 @@ _FORMATS = "Give a Swagger 2.0 or OpenAPI 3 spec, an MCP tools/list result, or a
 
 
 def read_tool_list(documents: list[Any], references: References, where: str, warnings: list[str]) -> list[Tool]:
+    if len(documents) == 1 and is_collection(documents[0]):
+        return _read_collection(documents[0], references, where)
     tools = []
     for number, entry in enumerate(_entries(documents, where, warnings), start=1):
         place = f"{where}, tool {number}"
@@ -34,6 +38,14 @@ def read_tool_list(documents: list[Any], references: References, where: str, war
             warnings.append(describe(f"The hosted tool {kind!r} has no name to rank, so it is left out.", where=place))
         else:
             raise LabError("The tool has no name.", f"Add a 'name'. {_FORMATS}", where=place)
+    return tools
+
+
+def _read_collection(collection: dict[str, Any], references: References, where: str) -> list[Tool]:
+    tools = []
+    for name, tool in collection["tools"].items():
+        source = as_source(name, tool)
+        tools += read_openapi(source, references, where) if is_openapi(source) else [_read_tool(source, references)]
     return tools
 
 

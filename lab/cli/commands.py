@@ -6,7 +6,7 @@ import typer
 from typer import Argument, Option
 
 import lab
-from lab.cli import BAD_INPUT, options, release, trimming, tuning
+from lab.cli import BAD_INPUT, options, own_stack, release, trimming, tuning
 from lab.cli.options import example
 from lab.model.suite import DEFAULT_TOP_K
 from lab.retrieval.engine import DEFAULT_ENGINE
@@ -22,10 +22,16 @@ app = typer.Typer(
 
 
 @app.callback(invoke_without_command=True)
-def _root(version: Annotated[bool, Option("--version", help="Print the lab's version.")] = False) -> None:
+def _root(
+    context: typer.Context, version: Annotated[bool, Option("--version", help="Print the lab's version.")] = False
+) -> None:
     if version:
         print(lab.__version__)
         raise typer.Exit
+    if command := context.invoked_subcommand:
+        from lab.cli.defaults import defaults_for
+
+        context.default_map = {command: defaults_for(command)}
 
 
 @app.command(epilog=example("serve --demo --port 8600"))
@@ -42,13 +48,22 @@ def serve(
     profile: Annotated[
         str | None, Option(metavar="FILE", help="A profile's file, to be read from and written to as it is tuned.")
     ] = None,
+    engine: Annotated[
+        list[str] | None,
+        Option(metavar="[NAME=]WHAT", help="Offer this module:function, URL or graph-tool-call:FILE too. Repeatable."),
+    ] = None,
     store: options.Store = None,
 ) -> None:
     """Open the dashboard."""
     from lab.cli.server import Listening, serve_dashboard
 
     serve_dashboard(
-        store, Listening(host, port, tuple(allowed_host or ())), demo=demo, read_only=read_only, profile=profile
+        store,
+        Listening(host, port, tuple(allowed_host or ())),
+        demo=demo,
+        read_only=read_only,
+        profile=profile,
+        engines=engine or (),
     )
 
 
@@ -71,7 +86,7 @@ def search(
     query: Annotated[str, Argument(metavar="QUERY", help="What the user asks for.")],
     catalogs: options.Catalogs,
     profile: options.Profile = None,
-    engine: options.Engine = DEFAULT_ENGINE,
+    engine: options.AnyEngine = DEFAULT_ENGINE,
     embedding_model: options.EmbeddingModel = None,
     top_k: Annotated[int, Option(metavar="K", help="The most candidates.")] = DEFAULT_TOP_K,
     llm_target: Annotated[str | None, Option(metavar="NAME", help="A model's choice, for the selector.")] = None,
@@ -104,7 +119,7 @@ def plan(
         list[str] | None, Option(metavar="KEY=VALUE", help="A value that is known. Repeat for more.")
     ] = None,
     profile: options.Profile = None,
-    engine: options.Engine = DEFAULT_ENGINE,
+    engine: options.AnyEngine = DEFAULT_ENGINE,
     embedding_model: options.EmbeddingModel = None,
     as_json: options.Json = False,
 ) -> None:
@@ -132,11 +147,11 @@ def run(
     suite: options.Suite,
     catalogs: options.Catalogs,
     profile: options.Profile = None,
-    engine: options.Engine = DEFAULT_ENGINE,
+    engine: options.AnyEngine = DEFAULT_ENGINE,
     embedding_model: options.EmbeddingModel = None,
     top_k: options.SuiteTopK = None,
-    label: Annotated[str | None, Option(metavar="TEXT", help="A name to find the run by.")] = None,
-    suite_name: Annotated[str | None, Option(metavar="NAME", help="The name that ties its runs together.")] = None,
+    label: options.Label = None,
+    suite_name: options.SuiteName = None,
     allow_unknown_targets: options.AllowUnknownTargets = False,
     base_url: Annotated[str | None, Option(metavar="URL", help="Where execute cases send their calls.")] = None,
     target: Annotated[
@@ -145,6 +160,9 @@ def run(
     allow_mutations: Annotated[
         bool, Option("--allow-mutations", help="Consent to writes, in the cases that do too.")
     ] = False,
+    model: Annotated[
+        str | None, Option(metavar="NAME", help="A model in toollab.toml, to choose among each case's candidates.")
+    ] = None,
     store: options.Store = None,
     as_json: options.Json = False,
 ) -> None:
@@ -165,6 +183,7 @@ def run(
             base_url=base_url,
             target=target,
             allow_mutations=allow_mutations,
+            model=model,
             store=store,
             on_progress=on_progress,
             on_step=on_step,
@@ -217,6 +236,7 @@ def compare(
         raise typer.Exit(BAD_INPUT)
 
 
+app.add_typer(own_stack.app)
 app.add_typer(tuning.app)
 app.add_typer(trimming.app)
 app.add_typer(release.app)

@@ -105,6 +105,8 @@ def _case(result: CaseResult) -> Document:
         "tokens": row.tokens,
         "candidates": [asdict(candidate) for candidate in result.candidates],
         "target_selector": evidence.selection and asdict(evidence.selection),
+        "latency_ms": row.latency_ms,
+        "model_remark": evidence.model_remark or None,
         "plan": evidence.plan and asdict(evidence.plan),
         "execution": evidence.execution and asdict(evidence.execution),
     } | of_its_kind.get(row.kind, {})

@@ -26,6 +26,15 @@ SuiteTopK = Annotated[int | None, Option(metavar="K", help="Default: each case's
 AllowUnknownTargets = Annotated[
     bool, Option("--allow-unknown-targets", help="Count a target that the catalog lacks as not_retrieved.")
 ]
+Label = Annotated[str | None, Option(metavar="TEXT", help="A name to find the run by.")]
+SuiteName = Annotated[str | None, Option(metavar="NAME", help="The name that ties its runs together.")]
+AnyEngine = Annotated[
+    str,
+    Option(
+        metavar="NAME",
+        help=f"What ranks: {', '.join(ENGINES)}, a name in toollab.toml, module:function, a URL, or graph-tool-call.",
+    ),
+]
 Run = Annotated[str, Argument(metavar="RUN", help="A run's id or unique label.")]
 AllowCatalogChange = Annotated[
     bool, Option("--allow-catalog-change", help="The catalog's own edit is the change under test.")

@@ -5,7 +5,7 @@ import re
 import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from functools import partial
 from typing import Any, TypeVar
 
@@ -84,7 +84,8 @@ def progress_of_steps() -> Iterator[StepProgress]:
         bar.start()
 
     try:
-        yield on_step
+        with redirect_stdout(sys.stderr):  # what a user's engine prints must not get into the result
+            yield on_step
     finally:
         if bar.tasks:
             bar.stop()

@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from lab.workflows.access import READ_ONLY_VARIABLE, is_loopback
 from lab.workflows.bundled import ROOT
 from lab.workflows.demo import load_demo
 from lab.workflows.profile_file import PROFILE_VARIABLE, ProfileFile
+from lab.workflows.stack import offer_engines
 from lab.workflows.versions import take_in
 
 # Given as flags too, since a config file in the working folder or the environment would win over the lab's own.
@@ -29,11 +31,18 @@ class Listening:
 
 
 def serve_dashboard(
-    store_path: str | None, listening: Listening, *, demo: bool, read_only: bool, profile: str | None
+    store_path: str | None,
+    listening: Listening,
+    *,
+    demo: bool,
+    read_only: bool,
+    profile: str | None,
+    engines: Sequence[str],
 ) -> None:
     store = Store(store_path)
     store.check()
     _check_port(listening)
+    offer_engines(engines)
     if demo:
         with output.progress("Running the demo") as on_progress:
             load_demo(store, on_progress)

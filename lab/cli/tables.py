@@ -19,6 +19,7 @@ from lab.text import counted
 from lab.workflows.inspecting import CatalogReport
 from lab.workflows.planning import PlanResult
 from lab.workflows.searching import SearchResult
+from lab.workflows.starting import Started
 
 _LISTED_METRICS = ("top1_hit_rate", "topk_hit_rate", "turn_coverage", "token_saving", "resolve_rate")
 _MOST_ROWS = 40
@@ -46,7 +47,7 @@ def search(result: SearchResult) -> Group:
     if not result.candidates:
         return Group(plain(result.no_candidates))
     return Group(
-        _candidates(list(enumerate(result.candidates, start=1))),
+        _candidates(list(enumerate(result.candidates, start=1)), result.ranked_by),
         plain(f"Selector: {describe_selection(result.selection)}"),
         plain(f"The candidates' definitions take about {counted(result.tokens, 'token')}."),
     )
@@ -62,6 +63,12 @@ def plan(result: PlanResult) -> Group:
 
 def run(stored: Run) -> Group:
     return Group(*_summary(stored), plain(f"Its misses: toollab show {stored.run_id}"))
+
+
+def started(result: Started) -> Group:
+    kept = [plain(f"Kept your {', '.join(result.kept)}.")] if result.kept else []
+    hint = "Put your users' queries into suite.jsonl. Then: toollab run, and toollab serve."
+    return Group(title(f"Wrote {', '.join(result.written)}."), *kept, plain(hint))
 
 
 def runs(stored: list[Run]) -> Group:
@@ -107,6 +114,7 @@ def case(shown: RunReport) -> Group:
         "Expected": ", ".join(evidence.case.targets),
         "Cause": row.cause,
         "Look first": evidence.look_first,
+        "Model": evidence.model_remark,
         "Selector": evidence.selection and describe_selection(evidence.selection),
     }
     stages = (evidence.plan and bindings_table(evidence.plan), evidence.execution and events_table(evidence.execution))
@@ -114,7 +122,7 @@ def case(shown: RunReport) -> Group:
     return Group(
         title(f"{row.id}: {row.outcome_label}"),
         *lines,
-        _candidates(ranked),
+        _candidates(ranked, evidence.ranked_by),
         *(table(stage.header, stage.rows) for stage in stages if stage),
     )
 
@@ -184,7 +192,7 @@ def _summary(stored: Run) -> list[RenderableType]:
     source = f"{stored.suite.kind.title()} {stored.suite.title}"
     lines = [
         f"{source}, catalog {stored.catalog.title}, {profile}",
-        ", ".join(filter(None, [f"Engine {setup.engine}, Top-K {setup.top_k}", setup.trimming, made])),
+        ", ".join(filter(None, [f"Engine {setup.engine_title}, Top-K {setup.top_k}", setup.trimming, made])),
     ]
     if stored.kind is RunKind.AB:
         lines = [f"{source}, model {setup.model_title or 'not recorded'}, {made}"]
@@ -192,19 +200,22 @@ def _summary(stored: Run) -> list[RenderableType]:
         title(f"{stored.run_id}  {stored.title}"),
         *map(plain, lines),
         *([plain(f"Embedding model {model}, SHA-256 {file_hash}")] if model else []),
+        *([plain(f"Model {stored.setup.model_title} {stored.setup.model_details}")] if stored.setup.model else []),
         table(("Metric", ">Value", "95% interval"), rows),
     ]
 
 
-def _candidates(ranked: Sequence[tuple[int | None, Candidate | Explanation]]) -> Table:
+def _candidates(ranked: Sequence[tuple[int | None, Candidate | Explanation]], ranked_by: str) -> Table:
     signals = list(dict.fromkeys(s for _, tool in ranked for s, value in tool.score_breakdown.items() if value))
     rows = (
         (
             rank or "–",
             f"{tool.name}\n  {tool.brought_by}".rstrip(),
-            f"{tool.score:.3f}",
+            f"{tool.score:.3f}" if tool.score_breakdown else "–",
             *(f"{tool.score_breakdown.get(s, 0):.3f}" for s in signals),
         )
         for rank, tool in ranked
     )
-    return table((">#", "Tool", ">Score", *(f">{signal_label(signal)}" for signal in signals)), rows)
+    return table(
+        (">#", "Tool", ">Score", *(f">{signal if ranked_by else signal_label(signal)}" for signal in signals)), rows
+    )

@@ -22,20 +22,31 @@ def not_retrieved(evidence: Evidence, top_k: int, limits: Limits, *, is_tunable:
     if target.cut is Cut.TOKEN_BUDGET and target.rank and target.rank <= top_k:
         cause = f"{ranks}, but the budget of {limits.max_tokens:,} tokens was used up."
         return cause, "The profile's max_tokens, and the size of the candidates' definitions."
+    if evidence.ranked_by:
+        what = f"{ranks}, outside Top-{top_k}" if target.rank else f"The engine did not return {target.name}"
+        return f"{what}; {f'rank 1 is {winner.name}' if winner else 'it returned nothing'}.", foreign_advice(evidence)
     look_first = advice(Miss.NOT_RETRIEVED, target, winner, evidence.reading, is_tunable=is_tunable)
     if target.rank is None:
         return f"Nothing in the query speaks for {target.name}, so it has no rank at all.", look_first
     return f"{ranks}, outside Top-{top_k}{f'; {winner.name} {_lead(winner, target)}' if winner else ''}.", look_first
 
 
-def outranked(category: Miss, target: Explanation, winner: Explanation) -> str:
+def outranked(category: Miss, target: Explanation, winner: Explanation, *, is_foreign: bool = False) -> str:
     ours, theirs = target.metadata, winner.metadata
     contrast = {
         Miss.MODULE_LEAK: f" is in the module {_quoted(theirs.path_module)}, not {_quoted(ours.path_module)}, and",
         Miss.WRONG_RESOURCE: f" works on {_quoted(theirs.primary_resource)}, not {_quoted(ours.primary_resource)}, and",
         Miss.WRONG_SHAPE: f" {_DOES.get(theirs.result_shape)} where the target {_DOES.get(ours.result_shape)}, and",
     }.get(category, "")
+    if is_foreign:
+        by_metadata = f" By the lab's metadata, it{contrast.removesuffix(', and')}." if contrast else ""
+        return f"{target.name} is at rank {target.rank}, behind {winner.name}.{by_metadata}"
     return f"{target.name} is at rank {target.rank}; the winner, {winner.name},{contrast} {_lead(winner, target)}."
+
+
+def foreign_advice(evidence: Evidence) -> str:
+    name = evidence.expected.name if evidence.expected else evidence.case.expected_target
+    return f"What {evidence.ranked_by} makes of this query, and the name and description of {name}."
 
 
 def advice(

@@ -1,13 +1,14 @@
 """The one list of metrics. Tables, charts, comparisons and gates all come from it."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
-from statistics import fmean
+from statistics import fmean, median
 
 from lab.evaluation.statistics import wilson_interval
 from lab.model.kinds import RunKind
-from lab.model.outcome import OUTCOME_LABELS, CaseRow, Miss, Override, Status
+from lab.model.outcome import OUTCOME_LABELS, CaseRow, Miss, ModelChoice, Override, Status
 
 Values = dict[str, float | None]
 
@@ -99,6 +100,10 @@ def _passed(row: CaseRow) -> bool | None:
     return None if row.status is Status.SKIPPED else row.status is Status.PASSED
 
 
+def _chose(choice: ModelChoice) -> Callable[[CaseRow], bool | None]:
+    return lambda row: None if row.model_choice is None else row.model_choice is choice
+
+
 def _tally(outcome: str, label: str, definition: str) -> Metric:
     better = Better.NEITHER if outcome == Status.SKIPPED else Better.LOWER
     return Metric(
@@ -146,6 +151,18 @@ _CONTEXT = (
            lambda row: row.override == Override.BROKEN, sum),
     Metric("selector_ambiguity_count", "Ambiguous selections", _COUNT, _DOWN,
            "Cases where the evidence was too weak to be sure.", lambda row: row.ambiguous, sum),
+    Metric("median_latency_ms", "Median latency (ms)", _MEAN, _DOWN, "Of the calls to an outside engine.",
+           lambda row: row.latency_ms, median),
+    Metric("p95_latency_ms", "95th percentile latency (ms)", _MEAN, _DOWN, "Only one call in twenty took longer.",
+           lambda row: row.latency_ms, lambda values: sorted(values)[math.ceil(0.95 * len(values)) - 1]),
+    Metric("model_hit_rate", "Model's hit rate", _RATE, _UP, "Cases where the model itself chose the expected tool.",
+           _chose(ModelChoice.EXPECTED)),
+    Metric("model_no_choice_count", "Model chose nothing", _COUNT, _DOWN, "Such as by a refusal, or with no tool call.",
+           _chose(ModelChoice.NONE), sum),
+    Metric("model_input_tokens", "Model's input tokens", _COUNT, _DOWN, "As its server counted, cached replies too.",
+           lambda row: row.input_tokens, sum),
+    Metric("model_output_tokens", "Model's output tokens", _COUNT, _DOWN, "As its server counted, cached replies too.",
+           lambda row: row.output_tokens, sum),
 )
 _REPLAY = (
     Metric("turn_count", "Turns", _COUNT, _NEITHER, "Turns in the conversations.", lambda _row: 1, sum),
@@ -201,6 +218,8 @@ FIGURES = {
     RunKind.REPLAY: ("turn_count", "turn_coverage", "token_saving", "avg_candidate_count", "dropped_referenced_count"),
     RunKind.AB: tuple(metric.key for metric in _AB),
 }
+# And those, where an outside engine or a model took part.
+STACK_FIGURES = ("median_latency_ms", "p95_latency_ms", "model_hit_rate", "model_input_tokens", "model_output_tokens")
 MAIN_RATE = {RunKind.SUITE: "top1_hit_rate", RunKind.REPLAY: "turn_coverage", RunKind.AB: "resolve_rate"}
 # For each rate that has an interval, the metric that counts its cases.
 _MEASURED_ON = dict.fromkeys(HIT_RATES, "query_count") | {

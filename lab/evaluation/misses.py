@@ -52,8 +52,13 @@ def _by_rank(result: CaseResult, retriever: Retriever) -> Iterator[Finding]:
         target, winner = evidence.expected, evidence.rival
         assert target and winner  # a target below rank 1 has a tool above it
         category = rank_category(target.metadata, winner.metadata)
-        look_first = causes.advice(category, target, winner, evidence.reading, is_tunable=is_tunable)
-        yield Finding(category, causes.outranked(category, target, winner), look_first)
+        cause = causes.outranked(category, target, winner, is_foreign=bool(evidence.ranked_by))
+        if evidence.ranked_by:
+            yield Finding(category, cause, causes.foreign_advice(evidence))
+        else:
+            yield Finding(
+                category, cause, causes.advice(category, target, winner, evidence.reading, is_tunable=is_tunable)
+            )
 
 
 def _by_assertions(result: CaseResult) -> Iterator[Finding]:

@@ -44,6 +44,8 @@ class IdleEntries:
             return describe(f"The catalog has no tool {absent!r}, so its entries change nothing.", self._absent[absent])
         if entry.section == "edges":
             return self._why_edge(entry)
+        if self._retriever.foreign and entry.section in (*ALIAS_TABLES, "aliases", "weights", "learned"):
+            return "An outside engine never sees the profile, so aliases, weights and learning change nothing."
         if entry.section in (*ALIAS_TABLES, "weights") and not self._retriever.engine.weights:
             return "This engine matches plain words and takes only limits, so aliases and weights change nothing."
         if entry.section == "weights":

@@ -4,18 +4,22 @@ import math
 import time
 from dataclasses import replace
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
+from lab.errors import CaseError, LabError
 from lab.evaluation import stages
+from lab.evaluation.asking import Asked
 from lab.evaluation.misses import find_miss
-from lab.masking import mask_credentials
-from lab.model.outcome import CaseResult, CaseRow, Evidence, Override, Status
+from lab.masking import as_name
+from lab.model.outcome import CaseResult, CaseRow, Evidence, Miss, ModelChoice, Override, Status
 from lab.model.ranking import Selection
 from lab.model.suite import DEFAULT_TOP_K, Case, Mode
-from lab.retrieval.retriever import Retriever
-from lab.selection.selector import select
+from lab.retrieval.engine import Ranking
+from lab.retrieval.retriever import Retrieval, Retriever
+from lab.selection.selector import select_from
 
 if TYPE_CHECKING:
+    from lab.llm.chooser import Chooser
     from lab.planning.planner import Planner
 
 _LONGEST_ERROR = 500
@@ -32,10 +36,18 @@ def planner_of(retriever: Retriever) -> "Planner":
     return Planner(retriever)
 
 
-def run_case(case: Case, retriever: Retriever, top_k: int | None = None, *, by_word: bool = True) -> CaseResult:
+def run_case(
+    case: Case,
+    retriever: Retriever,
+    top_k: int | None = None,
+    *,
+    asked: Asked | None = None,
+    chooser: "Chooser | None" = None,
+    by_word: bool = True,
+) -> CaseResult:
     """As far as its plan; an execute case that gets there is skipped. An exception or a time-out is its `error`.
 
-    Explaining a miss `by_word` takes longer than ranking, and changes no outcome.
+    `asked` is an outside engine's answer. Explaining a miss `by_word` is slow, and changes no outcome.
     """
     row = CaseRow(
         case.id,
@@ -50,50 +62,85 @@ def run_case(case: Case, retriever: Retriever, top_k: int | None = None, *, by_w
         complete=False if case.expected_producers else None,
         plan_hit=None if case.mode is Mode.SEARCH else False,
         executed=False if case.mode is Mode.EXECUTE else None,
+        model_choice=ModelChoice.NONE if chooser else None,
+        latency_ms=asked.seconds * 1000 if asked and asked.seconds is not None else None,
     )
     planner = None if case.mode is Mode.SEARCH else planner_of(retriever)
-    started = time.perf_counter()
+    started, look_first = time.perf_counter() - (row.latency_ms or 0) / 1000, "The engine, with this query."
     try:
-        result = _search(case, row, retriever, by_word=by_word)
+        if asked and isinstance(asked.answer, Exception):
+            return _error(case, row, describe_error(asked.answer), look_first)
+        retrieval = (
+            retriever.cut(cast(Ranking, asked.answer), row.top_k)
+            if asked
+            else retriever.retrieve(case.query, row.top_k)
+        )
+        evidence = Evidence(case, ranked_by=retriever.foreign.name if retriever.foreign else "")
+        if chooser:
+            look_first, paused = "The model, and its server.", time.perf_counter()
+            row, evidence = _with_choice(row, evidence, retrieval, chooser)
+            started += time.perf_counter() - paused  # or a cached reply could change an outcome
+        result = _search(row, evidence, retrieval, retriever, by_word=by_word)
         if (
             planner
-            and (selected := result.row.selected)
-            and selected in case.targets
+            and (selected := result.row.selected) in case.targets
             and selected in retriever.tools
             and result.row.retrieved
         ):
             result = stages.with_plan(result, planner.plan(case.query, selected, case.provided_entities))
-    except Exception as error:  # noqa: BLE001 - one case must not end the run
-        cause = mask_credentials(f"{type(error).__name__} was raised: {error}")[:_LONGEST_ERROR]
-        return _error(case, row, cause, "The engine, with this query.")
+    except Exception as error:
+        if chooser and isinstance(error, LabError):  # no case could be answered
+            raise
+        return _error(case, row, describe_error(error), look_first)
     if case.timeout_sec and (took := time.perf_counter() - started) > case.timeout_sec:
         cause = f"It timed out: it took {took:.3g} s and has a limit of {case.timeout_sec:g} s."
         # The answer came too late to count as a hit, but the context that it took still counts.
         row = replace(row, candidate_count=result.row.candidate_count, tokens=result.row.tokens)
         return _error(case, row, cause, "The case's timeout_sec, and the engine's speed.")
+    if asked and asked.is_missing:
+        return stages.ended(
+            result, Status.FAILED, "The file has no ranking for it.", "The case's id in that file.", Miss.NOT_RETRIEVED
+        )
     return stages.skipped(result, stages.NO_TARGET) if case.mode is Mode.EXECUTE and not result.row.missed else result
+
+
+def describe_error(error: Exception) -> str:
+    told = str(error) if isinstance(error, CaseError) else f"{type(error).__name__} was raised: {error}"
+    return as_name(told)[:_LONGEST_ERROR]
 
 
 def _error(case: Case, row: CaseRow, cause: str, look_first: str) -> CaseResult:
     return CaseResult(replace(row, status=Status.ERROR, cause=cause), Evidence(case, look_first=look_first))
 
 
-def _search(case: Case, row: CaseRow, retriever: Retriever, *, by_word: bool) -> CaseResult:
-    retrieval = retriever.retrieve(case.query, row.top_k)
-    candidates = retrieval.candidates
+def _with_choice(
+    row: CaseRow, evidence: Evidence, retrieval: Retrieval, chooser: "Chooser"
+) -> tuple[CaseRow, Evidence]:
+    """The model's choice takes the place of the case's own `llm_target`."""
+    case = evidence.case
+    choice = chooser.choose(case.query, [retrieval.tools[candidate.name].tool for candidate in retrieval.candidates])
+    kind = (
+        ModelChoice.EXPECTED
+        if choice.target in case.targets
+        else ModelChoice.OTHER
+        if choice.target
+        else ModelChoice.NONE
+    )
+    row = replace(row, model_choice=kind, input_tokens=choice.input_tokens, output_tokens=choice.output_tokens)
+    return row, replace(evidence, case=replace(case, llm_target=choice.target), model_remark=choice.remark)
+
+
+def _search(
+    row: CaseRow, evidence: Evidence, retrieval: Retrieval, retriever: Retriever, *, by_word: bool
+) -> CaseResult:
+    case, candidates = evidence.case, retrieval.candidates
     targets = [retrieval.explain(name) for name in case.targets if name in retriever.tools]
     expected = min(targets, key=lambda target: target.rank or math.inf, default=None)
     rival = next((retrieval.explain(c.name) for c in candidates if expected is None or c.name != expected.name), None)
     if by_word and expected and expected.rank != 1:
         expected, rival = retrieval.by_word(expected), rival and retrieval.by_word(rival)
-    selection = select(candidates, retriever.tools, case.llm_target, retrieval.runner_up)
-    evidence = Evidence(
-        case=case,
-        selection=selection,
-        expected=expected,
-        rival=rival,
-        reading=retrieval.ranking.reading,
-    )
+    selection = select_from(retrieval, case.llm_target)
+    evidence = replace(evidence, selection=selection, expected=expected, rival=rival, reading=retrieval.ranking.reading)
     row = replace(
         row,
         expected_rank=expected.rank if expected else None,

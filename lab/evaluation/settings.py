@@ -34,7 +34,7 @@ def differing_settings(runs: Sequence[Run], profiles: Sequence[Profile]) -> tupl
 def _entries(run: Run, profile: Profile) -> dict[str, list[str]]:
     setup = run.setup
     single = {
-        "Engine": setup.engine,
+        "Engine": setup.engine_title,
         "Embedding model": setup.embedding_title,
         "Top-K": setup.top_k,
         "Suite": run.suite.title,
@@ -46,6 +46,7 @@ def _entries(run: Run, profile: Profile) -> dict[str, list[str]]:
         "Target": setup.target and setup.target + ", with writes" * setup.allow_mutations,
         "Model": setup.model_title,
         "Mode": setup.trim_mode,
+        "Model's settings": setup.model_details or None,
         "Lab version": setup.lab_version,
         "Git commit": setup.git_commit and setup.git_commit[:10],
     }

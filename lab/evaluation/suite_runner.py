@@ -3,17 +3,21 @@
 import logging
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from itertools import count
 from typing import TYPE_CHECKING
 
 from lab.evaluation import stages
-from lab.evaluation.runner import run_case
+from lab.evaluation.asking import Asked, ask, in_parallel
+from lab.evaluation.runner import run_case, top_k_for
 from lab.model.outcome import CaseResult, Status
 from lab.model.plan import Plan
-from lab.model.suite import Case, Mode
+from lab.model.suite import Case
+from lab.retrieval.engine import StepProgress, unheard
 from lab.retrieval.retriever import Retriever
 
 if TYPE_CHECKING:
     from lab.execution.executor import Executor
+    from lab.llm.chooser import Chooser
 
 
 def run_cases(
@@ -22,23 +26,44 @@ def run_cases(
     top_k: int | None,
     executor: "Executor | None",
     on_done: Callable[[], object],
+    *,
+    chooser: "Chooser | None" = None,
+    on_step: StepProgress = unheard,
 ) -> list[CaseResult]:
     """Every case is searched and planned first. Then the reads are called together, and the writes one by one, so
     that no case sees another's half-made change."""
-    results, waiting = [], []
-    for position, case in enumerate(cases):
-        result = run_case(case, retriever, top_k)
-        if executor and case.mode is Mode.EXECUTE and result.row.status is Status.SKIPPED:
-            waiting.append(position)
-        else:
-            on_done()
-        results.append(result)
+    answers = _answers(cases, retriever, top_k, on_step)
+
+    def is_waiting(result: CaseResult) -> bool:
+        return executor is not None and result.row.status is Status.SKIPPED
+
+    results = in_parallel(
+        lambda case: run_case(case, retriever, top_k, asked=answers.get(case.id), chooser=chooser),
+        cases,
+        chooser.model.concurrency if chooser else 1,
+        lambda result: is_waiting(result) or on_done(),
+    )
+    waiting = [position for position, result in enumerate(results) if is_waiting(result)]
     if executor:
         for writes, workers in ((False, executor.target.concurrency), (True, 1)):
             batch = [position for position in waiting if cases[position].allows_mutation is writes]
             for position, result in _execute_all({at: results[at] for at in batch}, executor, workers, on_done).items():
                 results[position] = result
     return results
+
+
+def _answers(cases: Sequence[Case], retriever: Retriever, top_k: int | None, on_step: StepProgress) -> dict[str, Asked]:
+    """An outside engine is asked apart from the rest, so that its latency holds no wait for anything else."""
+    if (engine := retriever.foreign) is None:
+        return {}
+    done = count(1)
+    answers = in_parallel(
+        lambda case: ask(engine, case, top_k_for(case, top_k)),
+        cases,
+        engine.concurrency,
+        lambda _answer: on_step("Asking the engine", next(done), len(cases)),
+    )
+    return {case.id: answer for case, answer in zip(cases, answers, strict=True)}
 
 
 def _execute_all(

@@ -11,15 +11,13 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from lab.catalog.verbs import VERB_ACTIONS
 from lab.errors import LabError
 from lab.execution.paths import climbs
-from lab.files.source import PathLike, SourceFile
-from lab.files.toml_reader import parse_toml
+from lab.files.config import Config
 from lab.files.validation import explain_invalid
 from lab.model.tool import Action, Tool
 from lab.text import split_words
 
 READ_METHODS = ("GET", "HEAD", "OPTIONS")
-CONFIG_FILE = "toollab.toml"
-_VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]*")
+VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]*")
 _EXAMPLE = "Write it like http://127.0.0.1:8080 or https://staging.example.com/api."
 
 
@@ -72,14 +70,8 @@ class _WrittenTarget(BaseModel):
     credentials: Any = None  # checked apart, so that no error repeats a secret that was pasted here
 
 
-def read_targets(path: PathLike) -> dict[str, Target]:
-    """The `[targets.NAME]` tables of a configuration file."""
-    file = SourceFile.open(path)
-    tables = parse_toml(file, file.text()).get("targets", {})
-    if not isinstance(tables, dict) or not all(isinstance(table, dict) for table in tables.values()):
-        remedy = "Write each as [targets.NAME], with a base_url under it."
-        raise LabError("'targets' must hold one table for each target.", remedy, where=file.name)
-    return {name: _parse_target(name, table, f"{file.name}, targets.{name}") for name, table in tables.items()}
+def read_targets(config: Config) -> dict[str, Target]:
+    return {name: _parse_target(name, *table) for name, table in config.tables("targets").items()}
 
 
 def _parse_target(name: str, table: dict[str, Any], where: str) -> Target:
@@ -89,7 +81,7 @@ def _parse_target(name: str, table: dict[str, Any], where: str) -> Target:
         raise LabError(*explain_invalid(error.errors()[0], _WrittenTarget.model_fields), where=where) from None
     variables = table.get("credentials", {})
     if not isinstance(variables, dict) or not all(
-        isinstance(variable, str) and _VARIABLE.fullmatch(variable) for variable in variables.values()
+        isinstance(variable, str) and VARIABLE.fullmatch(variable) for variable in variables.values()
     ):
         remedy = 'Write credentials = { bearer = "MY_TOKEN" }, and keep the secret itself in that variable.'
         raise LabError("'credentials' must name environment variables, in capitals.", remedy, where=where)

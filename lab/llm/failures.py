@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from lab.errors import LabError
+from lab.errors import CaseError, LabError
 from lab.execution.transport import Reply
 from lab.llm.settings import Model
 from lab.masking import MASK, mask_credentials
@@ -24,7 +24,7 @@ _SETTING_REMEDIES = {
 }
 
 
-class ModelError(Exception):
+class ModelError(CaseError):
     """One case cannot be answered, and others still may be. Its text is safe to store."""
 
 

@@ -73,7 +73,7 @@ def _remark(name: str | None, message: Any, ending: Any, mode: Mode, key: str) -
     if ending == "content_filter":
         return "The provider's content filter withheld the reply."
     if ending == "length":
-        return "The reply was cut off before it named a tool. Raise max_tokens."
+        return "The reply was cut off at max_tokens, before it named a tool."
     return "The model called no tool." if mode == "tools" else "The model's answer did not follow the JSON schema."
 
 

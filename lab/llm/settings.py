@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from lab.errors import LabError
-from lab.execution.target import Target
+from lab.execution.target import VARIABLE, Target
 from lab.files.validation import explain_invalid
 from lab.masking import mask_credentials
 
@@ -18,7 +18,6 @@ LimitName = Literal["max_tokens", "max_completion_tokens"]
 
 _OPENAI_HOST = "api.openai.com"
 _PATH = "/chat/completions"
-_VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +96,7 @@ def parse_model(name: str, table: dict[str, Any], where: str) -> Model:
 
 
 def _is_variable(value: object) -> bool:
-    return isinstance(value, str) and bool(_VARIABLE.fullmatch(value)) and mask_credentials(value) == value
+    return isinstance(value, str) and bool(VARIABLE.fullmatch(value)) and mask_credentials(value) == value
 
 
 def _checked_url(url: str, where: str) -> str:

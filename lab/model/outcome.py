@@ -36,6 +36,12 @@ class Override(StrEnum):
     NEITHER = "neither"
 
 
+class ModelChoice(StrEnum):
+    EXPECTED = "expected"
+    OTHER = "other"
+    NONE = "none"
+
+
 OUTCOME_LABELS: dict[str, str] = {
     Status.PASSED: "Passed",
     Miss.NOT_RETRIEVED: "Not retrieved",
@@ -85,9 +91,11 @@ class CaseRow:
     kind: RunKind = RunKind.SUITE
     token_saving: float | None = None  # of a turn, as is the next
     dropped_referenced: int | None = None
-    input_tokens: int | None = None  # of a task, as are the rest
+    input_tokens: int | None = None  # of a task, or of a model's choice; so is the next
     output_tokens: int | None = None
     cost: float | None = None
+    latency_ms: float | None = None  # of an outside engine
+    model_choice: ModelChoice | None = None
 
     @property
     def outcome(self) -> str:
@@ -125,6 +133,8 @@ class Evidence:
     plan: Plan | None = None  # only once the expected tool is selected
     execution: Execution | None = None
     hidden: dict[str, int | None] = field(default_factory=dict)  # a turn's calls, with the k that would expose each
+    ranked_by: str = ""  # the outside engine, whose scores and signals are its own
+    model_remark: str = ""  # why the model chose nothing
 
 
 @dataclass(frozen=True, slots=True)

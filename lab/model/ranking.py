@@ -13,7 +13,7 @@ class Candidate:
     name: str
     score: float
     score_breakdown: dict[str, float]
-    brought_by: str = ""  # which candidate and field its `graph_expansion` comes from
+    brought_by: str = ""  # which candidate and field its `graph_expansion` comes from, or an outside engine's evidence
 
 
 class Cut(StrEnum):
@@ -82,6 +82,8 @@ class Selection:
     ambiguous: bool = False
     margin: float | None = None  # rank 1's lead over its strongest rival, as a share of its score
     rank_signals: dict[str, float] = field(default_factory=dict)  # that lead, signal by signal, in score points
+    selector: str = ""  # where it is not the lab's
+    own_reason_codes: tuple[str, ...] = ()  # all that it gave, also those that the lab does not have
 
 
 def lead_by_signal(leader: dict[str, float], other: dict[str, float]) -> dict[str, float]:

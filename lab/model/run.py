@@ -1,6 +1,6 @@
 """Runs, and the stored inputs that they name."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
@@ -53,6 +53,8 @@ class RunSetup:
     embedding_model_hash: str | None = None  # the SHA-256 of its ONNX file
     core: tuple[str, ...] = ()  # of a replay, as is the mode
     trim_mode: str | None = None
+    engine_source: str | None = None  # what an outside engine is
+    model_settings: dict[str, str | int | float | None] = field(default_factory=dict)
 
     @property
     def top_k(self) -> str:
@@ -61,6 +63,16 @@ class RunSetup:
     @property
     def model_title(self) -> str | None:
         return self.model and f"{self.provider or ''} {self.model}".strip()
+
+    @property
+    def engine_title(self) -> str:
+        source = self.engine_source or self.engine
+        return source if self.engine in source.split() else f"{self.engine} ({source})"
+
+    @property
+    def model_details(self) -> str:
+        told = {key: value for key, value in self.model_settings.items() if key not in ("name", "provider", "model")}
+        return ", ".join(f"{key.replace('_', ' ')} {value}" for key, value in told.items() if value is not None)
 
     @property
     def trimming(self) -> str | None:

@@ -93,7 +93,17 @@ SIGNALS = {
     )
 }
 
+UNEXPLAINED = "unexplained"  # what an outside engine's breakdown leaves of its score
+_FOREIGN = "\0"
+
 
 def signal_label(key: str) -> str:
     """Also for a signal that this version does not know, in a stored run."""
+    if key.startswith(_FOREIGN):
+        return key.removeprefix(_FOREIGN)
     return SIGNALS[key].label if key in SIGNALS else key.replace("_", " ").capitalize()
+
+
+def as_foreign(key: str) -> str:
+    """How a page names an outside engine's signal, so that its `seed` is not shown as the lab's."""
+    return key if key == UNEXPLAINED else _FOREIGN + key

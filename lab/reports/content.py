@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from lab.evaluation.decisions import standing_decisions
 from lab.evaluation.gates.assessment import Assessment, GateResult
-from lab.evaluation.metrics import FIGURES, METRICS, change, hit_rate_interval
+from lab.evaluation.metrics import FIGURES, METRICS, STACK_FIGURES, change, hit_rate_interval
 from lab.model.kinds import RunKind
 from lab.model.outcome import CaseRow
 from lab.model.run import Run
@@ -97,7 +97,7 @@ class Report:
             ("Gates", assessment.gates.name, assessment.gates.content_hash),
             *((v.kind.title(), v.title, v.content_hash) for v in run.inputs),
             ("Catalog change allowed", str(edits), "") if edits and edits.names else None,
-            ("Engine", f"{setup.engine}, Top-K {setup.top_k}, lab {setup.lab_version}", "")
+            ("Engine", f"{setup.engine_title}, Top-K {setup.top_k}, lab {setup.lab_version}", "")
             if run.kind is not RunKind.AB
             else None,
             ("Trimming", setup.trimming, "") if setup.trimming else None,
@@ -105,7 +105,7 @@ class Report:
             if setup.embedding_model
             else None,
             ("Target", setup.target, "") if setup.target else None,
-            ("Model", setup.model_title, "") if setup.model_title else None,
+            ("Model", ", ".join(filter(None, [setup.model_title, setup.model_details])), "") if setup.model else None,
             ("Git commit", setup.git_commit, "") if setup.git_commit else None,
         ]
         return Table(("Input", "Name", "SHA-256"), [row for row in rows if row])
@@ -113,7 +113,7 @@ class Report:
 
 def acceptance_figures(run: Run, baseline: Run | None) -> Table:
     rows: list[tuple[str, ...]] = []
-    for key in FIGURES[run.kind]:
+    for key in (*FIGURES[run.kind], *(key for key in STACK_FIGURES if run.metrics.get(key) is not None)):
         metric, interval = METRICS[key], hit_rate_interval(run.metrics, key)
         row = [metric.label, metric.format(run.metrics.get(key)), " to ".join(map(metric.format, interval or ()))]
         if baseline:

@@ -40,6 +40,8 @@ def run(stored: Run) -> Document:
         "target": setup.target,
         "provider": setup.provider,
         "model": setup.model,
+        "model_settings": setup.model_settings,
+        "engine_source": setup.engine_source,
         "token_method": setup.token_method,
         "metrics": stored.metrics,
         "warnings": stored.warnings,

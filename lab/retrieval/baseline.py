@@ -42,7 +42,7 @@ class Baseline(ABC):
         self._word_sets = {name: frozenset(words) for name, words in self._documents.items()}
         self._vocabulary = frozenset[str]().union(*self._word_sets.values())
 
-    def rank(self, query: str) -> BaselineRanking:
+    def rank(self, query: str, _top_k: int = 0, /) -> BaselineRanking:
         is_request = not STOP_WORDS.issuperset(split_words(query))
         words = self._query_words(query) if is_request else []
         scored = [pair for pair in zip(self._documents, self._scores(query, words), strict=True) if pair[1] > 0]

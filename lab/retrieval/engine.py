@@ -62,7 +62,16 @@ class Engine(Protocol):
     def weights(self) -> dict[str, float]:
         """The weights in force. An engine with none takes only the limits from a profile."""
 
-    def rank(self, query: str) -> Ranking: ...
+    def rank(self, query: str, top_k: int = ..., /) -> Ranking:
+        """A built-in engine ranks the whole catalog, whatever `top_k` is."""
+
+
+class ForeignEngine(Engine, Protocol):
+    """Not the lab's, so its scores, if it gives any, mean nothing to the lab."""
+
+    name: str
+    source: str
+    concurrency: int
 
 
 @runtime_checkable

@@ -1,6 +1,6 @@
 """The one ranking path: every search, in a suite or by hand, passes through here."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING
 from lab.catalog.metadata import describe_tools
 from lab.model.profile import NO_PROFILE, Profile
 from lab.model.ranking import Candidate, Cut, Explanation, strongest_rival
+from lab.model.signals import GRAPH_EXPANSION
 from lab.model.suite import DEFAULT_TOP_K
 from lab.model.tool import Catalog, DescribedTool
 from lab.retrieval.engine import (
     DEFAULT_ENGINE,
     EmbeddingEngine,
     EmbeddingModel,
+    ForeignEngine,
     Ranking,
     StepProgress,
     TunableEngine,
@@ -40,6 +42,7 @@ class Retrieval:
         rank, scored = self.ranking.standing(name)
         cut = Cut.NO_EVIDENCE if rank is None else self.cut if rank > len(self.candidates) else None
         matched = {key: words for key, words in self.ranking.matched(name).items() if scored.score_breakdown[key]}
+        matched |= {GRAPH_EXPANSION.key: (scored.brought_by,)} if scored.brought_by else {}
         return Explanation(name, rank, scored.score, scored.score_breakdown, matched, self.tools[name].metadata, cut)
 
     def by_word(self, explained: Explanation) -> Explanation:
@@ -51,20 +54,22 @@ class Retriever:
         self,
         catalog: Catalog,
         profile: Profile = NO_PROFILE,
-        engine: str = DEFAULT_ENGINE,
+        engine: str | Callable[[Sequence[DescribedTool]], ForeignEngine] = DEFAULT_ENGINE,
         *,
         embedding_model: str | None = None,
         on_step: StepProgress = unheard,
     ) -> None:
         self.profile = profile
-        self._catalog, self._engine_name = catalog, engine
+        self._catalog, self._engine_choice = catalog, engine
         self.tools = {tool.name: tool for tool in describe_tools(catalog, profile)}
-        self.engine = build_engine(engine, list(self.tools.values()), profile, embedding_model, on_step)
+        tools = list(self.tools.values())
+        self.foreign = None if isinstance(engine, str) else engine(tools)
+        self.engine = self.foreign or build_engine(str(engine), tools, profile, embedding_model, on_step)
 
     def retuned(self, profile: Profile) -> "Retriever":
         """The same as a new retriever with that profile, but far sooner."""
         if not isinstance(self.engine, TunableEngine):
-            return Retriever(self._catalog, profile, self._engine_name)
+            return Retriever(self._catalog, profile, self._engine_choice)
         other = copy(self)
         vars(other).pop("graph", None)
         if profile.tools != self.profile.tools:
@@ -89,15 +94,17 @@ class Retriever:
         return getattr(self.engine, "graph", None) or DataFlow(self.tools.values(), self.profile)
 
     def retrieve(self, query: str, top_k: int) -> Retrieval:
+        return self.cut(self.engine.rank(query, top_k), top_k)
+
+    def cut(self, ranking: Ranking, top_k: int) -> Retrieval:
         """The best tools, up to the first that Top-K, the score floor or the token budget shuts out."""
-        ranking = self.engine.rank(query)
         limits = self.profile.limits
         candidates: list[Candidate] = []
         tokens, cut = 0, Cut.TOP_K
         best = ranking.top(max(top_k, DEFAULT_TOP_K))
         for candidate in best[:top_k]:
             size = self.tools[candidate.name].tool.tokens
-            if limits.min_score is not None and candidate.score < limits.min_score:
+            if limits.min_score is not None and candidate.score_breakdown and candidate.score < limits.min_score:
                 cut = Cut.SCORE_FLOOR
                 break
             if limits.max_tokens is not None and tokens + size > limits.max_tokens:

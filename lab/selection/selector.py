@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from lab.model.ranking import Candidate, Reason, Selection, lead_by_signal, strongest_rival
-from lab.model.signals import ACTION_MATCH, GRAPH_EXPANSION
+from lab.model.signals import ACTION_MATCH, GRAPH_EXPANSION, UNEXPLAINED
 from lab.model.tool import Action, DescribedTool
+from lab.retrieval.retriever import Retrieval
 from lab.text import split_words
 
 # Margins are rank 1's lead over its rival as a share of its score, so they mean the same for every engine.
@@ -14,11 +15,20 @@ AGREEING_SIGNALS = 3
 # Where the model's choice is ahead of rank 1 on some signal, the model has likely seen something real.
 _DISSENT = 5
 
+_NO_OPINION = (GRAPH_EXPANSION.key, UNEXPLAINED)
 _CHANGING_METHODS = ("PUT", "PATCH", "DELETE")
 _PAIRS = (
     "on/off up/down in/out open/close start/stop enable/disable pause/resume approve/reject accept/decline buy/sell"
 )
 _OPPOSITES = frozenset(frozenset(pair.split("/")) for pair in _PAIRS.split())
+
+
+def select_from(retrieval: Retrieval, llm_target: str | None) -> Selection:
+    """By the engine's own selector, where it has one."""
+    if own := getattr(retrieval.ranking, "select", None):
+        selection: Selection = own(retrieval.candidates, llm_target)
+        return selection
+    return select(retrieval.candidates, retrieval.tools, llm_target, retrieval.runner_up)
 
 
 def select(
@@ -35,6 +45,11 @@ def select(
         return Selection(llm_target, (Reason.NO_CANDIDATES, *reasons), llm_target)
 
     first = candidates[0]
+    if not first.score_breakdown or first.score < candidates[-1].score:
+        # An outside engine gave no scores, or gave distances. Then there is no margin, and so no ground to override.
+        is_doubted = llm_target not in (None, first.name)
+        reasons += [Reason.PRESERVED if llm_target else Reason.RANK] + [Reason.AMBIGUOUS] * is_doubted
+        return Selection(llm_target or first.name, tuple(reasons), llm_target, ambiguous=is_doubted)
     second = strongest_rival([*candidates[1:], *filter(None, [runner_up])]) or Candidate("", 0.0, {})
     margin = (first.score - second.score) / abs(first.score) if first.score else 0.0
     is_strong = margin >= OVERRIDE_MARGIN and _signals_agree(first)
@@ -70,7 +85,7 @@ def select(
 def _signals_agree(candidate: Candidate) -> bool:
     """Shared words alone are not strong evidence, and nor is a tool that some signal speaks against."""
     # Data flow is borrowed from another candidate, so it is no second opinion.
-    contributions = [value for signal, value in candidate.score_breakdown.items() if signal != GRAPH_EXPANSION.key]
+    contributions = [value for signal, value in candidate.score_breakdown.items() if signal not in _NO_OPINION]
     return sum(value > 0 for value in contributions) >= AGREEING_SIGNALS and min(contributions) >= 0
 
 

@@ -6,7 +6,18 @@ from lab.selection.selector import AGREEING_SIGNALS, OVERRIDE_MARGIN
 
 def describe_selection(selection: Selection) -> str:
     reasons, selected, chosen = selection.reason_codes, selection.selected_target, selection.llm_target
-    if selection.margin is None:
+    if selection.selector and selected:
+        over = (
+            f", overriding the model's {chosen}"
+            if selection.overrode_llm
+            else ", the model's choice" * (chosen == selected)
+        )
+        why = "; ".join(code.replace("_", " ") for code in selection.own_reason_codes)
+        return f"The selector of {selection.selector} took {selected}{over}. Its reasons: {why}."
+    if selection.margin is None and Reason.NO_CANDIDATES not in reasons:
+        took = f"kept the model's choice, {chosen}" if chosen else f"took rank 1, {selected}"
+        return f"The engine gives no scores that fall with the rank, so the lab's selector {took}."
+    if selection.margin is None or not selected:
         outcome = f"the model's choice, {chosen}, stands" if chosen else "no tool was selected"
         return f"There were no candidates, so {outcome}."
     lead = "ties with a rival" if Reason.TIE in reasons else f"leads by {selection.margin:.0%} of its score"

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from lab.model.kinds import RunKind
-from lab.model.outcome import CaseResult, CaseRow, Evidence, Miss, Override, Status
+from lab.model.outcome import CaseResult, CaseRow, Evidence, Miss, ModelChoice, Override, Status
 from lab.model.ranking import Candidate
 from lab.store.database import Connection
 
@@ -131,4 +131,5 @@ def _case_row(row: Sequence[Any]) -> CaseRow:
     values["status"] = Status(values["status"])
     values["miss_category"] = values["miss_category"] and Miss(values["miss_category"])
     values["override"] = values["override"] and Override(values["override"])
+    values["model_choice"] = values["model_choice"] and ModelChoice(values["model_choice"])
     return CaseRow(**values)

@@ -1,7 +1,7 @@
 """The public functions. They take paths and names, as the commands do, and raise LabError on bad input."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,6 @@ from lab.catalog.naming import ToolNames
 from lab.evaluation.comparison import Comparison
 from lab.evaluation.gates.reader import read_gates
 from lab.evaluation.replay.reader import read_recording
-from lab.evaluation.suites import read_suite
 from lab.files.source import PathLike, SourceFile
 from lab.model.conversation import TrimMode
 from lab.model.run import Run, RunReport
@@ -29,9 +28,12 @@ from lab.workflows.inspecting import CatalogReport, report_on_catalog
 from lab.workflows.opening import Paths, open_catalog, open_profile
 from lab.workflows.planning import PlanResult, plan_query
 from lab.workflows.replaying import Replay, run_replay
-from lab.workflows.running import Experiment, Progress, check_top_k, git_commit, run_experiment
+from lab.workflows.running import Progress, check_top_k, git_commit, open_experiment, run_experiment
 from lab.workflows.searching import SearchResult, try_query
+from lab.workflows.stack import AnyEngine, build_retriever, engine_from_flag, model_by_name
 from lab.workflows.targets import choose_target
+
+Engine = str | Callable[..., Any]  # as `--engine` takes it, or the function itself
 
 
 def inspect_catalog(catalog: Paths, *, profile: PathLike | None = None) -> CatalogReport:
@@ -45,7 +47,7 @@ def search(
     catalog: Paths,
     *,
     profile: PathLike | None = None,
-    engine: str = DEFAULT_ENGINE,
+    engine: Engine = DEFAULT_ENGINE,
     embedding_model: PathLike | None = None,
     top_k: int = DEFAULT_TOP_K,
     llm_target: str | None = None,
@@ -55,7 +57,9 @@ def search(
     check_top_k(top_k)
     tools = open_catalog(catalog)
     chosen = (ToolNames(tools.tools).find(llm_target) or llm_target) if llm_target else None
-    result = try_query(_retriever(tools, profile, engine, embedding_model, on_step), query, top_k, chosen)
+    result = try_query(
+        _retriever(tools, profile, engine_from_flag(engine, catalog), embedding_model, on_step), query, top_k, chosen
+    )
     return replace(result, warnings=(*tools.warnings, *result.warnings))
 
 
@@ -66,13 +70,18 @@ def plan(
     target: str | None = None,
     entities: Mapping[str, Any] | None = None,
     profile: PathLike | None = None,
-    engine: str = DEFAULT_ENGINE,
+    engine: Engine = DEFAULT_ENGINE,
     embedding_model: PathLike | None = None,
     on_step: StepProgress | None = None,
 ) -> PlanResult:
     """The calls that reach the tool `target`, or the one that the selector takes. Nothing is called or stored."""
     tools = open_catalog(catalog)
-    result = plan_query(_retriever(tools, profile, engine, embedding_model, on_step), query, target, entities or {})
+    result = plan_query(
+        _retriever(tools, profile, engine_from_flag(engine, catalog), embedding_model, on_step),
+        query,
+        target,
+        entities or {},
+    )
     return replace(result, warnings=(*tools.warnings, *result.warnings))
 
 
@@ -81,7 +90,7 @@ def run_suite(
     catalog: Paths,
     *,
     profile: PathLike | None = None,
-    engine: str = DEFAULT_ENGINE,
+    engine: Engine = DEFAULT_ENGINE,
     embedding_model: PathLike | None = None,
     top_k: int | None = None,
     label: str | None = None,
@@ -90,6 +99,7 @@ def run_suite(
     base_url: str | None = None,
     target: str | None = None,
     allow_mutations: bool = False,
+    model: str | None = None,
     store: PathLike | None = None,
     on_progress: Progress | None = None,
     on_step: StepProgress | None = None,
@@ -99,17 +109,15 @@ def run_suite(
     Before the first, an engine that embeds reports to `on_step(what, done, total)`.
     Execute cases call nothing unless `base_url` or a configured `target` is named.
     """
-    experiment = Experiment(
-        suite=read_suite(SourceFile.open(suite), (suite_name or "").strip()),
-        catalog=open_catalog(catalog),
-        profile=open_profile(profile),
-        engine=engine,
+    experiment = replace(
+        open_experiment(suite, catalog, profile, suite_name),
+        engine=engine_from_flag(engine, catalog),
+        model=model_by_name(model),
         embedding_model=_model(embedding_model),
         top_k=top_k,
         label=label,
         allow_unknown_targets=allow_unknown_targets,
         target=choose_target(target, base_url, allow_mutations=allow_mutations),
-        git_commit=git_commit(Path(suite).parent, Path()),
     )
     return run_experiment(Store(store), experiment, on_progress, on_step or unheard)
 
@@ -205,9 +213,9 @@ def withdraw_sign_off(run: str, *, by: str, comment: str = "", store: PathLike |
 
 
 def _retriever(
-    catalog: Catalog, profile: PathLike | None, engine: str, model: PathLike | None, on_step: StepProgress | None
+    catalog: Catalog, profile: PathLike | None, engine: AnyEngine, model: PathLike | None, on_step: StepProgress | None
 ) -> Retriever:
-    return Retriever(catalog, open_profile(profile), engine, embedding_model=_model(model), on_step=on_step or unheard)
+    return build_retriever(catalog, open_profile(profile), engine, _model(model), on_step or unheard)
 
 
 def _model(name_or_folder: PathLike | None) -> str | None:

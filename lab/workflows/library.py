@@ -23,6 +23,7 @@ from lab.store.database import Store
 from lab.text import counted
 from lab.workflows.profile_file import ProfileFile
 from lab.workflows.recent import Recent
+from lab.workflows.stack import build_retriever, engine_by_name
 from lab.workflows.versions import save_version
 
 
@@ -99,9 +100,10 @@ _retrievers = Recent[Retriever](4)
 def load_retriever(
     store: Store, catalog: InputVersion, profile: InputVersion | None, engine: str, on_step: StepProgress = unheard
 ) -> Retriever:
+    declared = engine_by_name(engine)
     return _retrievers.get(
-        (store, catalog, profile, engine),
-        lambda: Retriever(load_catalog(store, catalog), load_profile(store, profile), engine, on_step=on_step),
+        (store, catalog, profile, declared),
+        lambda: build_retriever(load_catalog(store, catalog), load_profile(store, profile), declared, on_step=on_step),
     )
 
 

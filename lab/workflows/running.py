@@ -6,16 +6,21 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
+from lab.engines.recorded import Rankings
 from lab.errors import LabError
 from lab.evaluation.binding import bind_suite
 from lab.evaluation.metrics import measure
 from lab.evaluation.notices import profile_notices
 from lab.evaluation.runner import top_k_for
 from lab.evaluation.suite_runner import run_cases
+from lab.evaluation.suites import read_suite
 from lab.execution.target import Target
+from lab.files.source import PathLike, SourceFile
+from lab.llm.settings import Model
 from lab.masking import as_name
 from lab.model.hashing import content_hash
 from lab.model.kinds import RunKind
+from lab.model.outcome import Status
 from lab.model.profile import NO_PROFILE, Profile
 from lab.model.run import Run, RunSetup
 from lab.model.suite import MAX_TOP_K, Suite
@@ -25,7 +30,10 @@ from lab.retrieval.retriever import Retriever
 from lab.store.database import Store
 from lab.store.inputs import encode
 from lab.store.runs import FinishedRun, add_run, check_name
+from lab.text import counted
 from lab.version import __version__
+from lab.workflows.opening import Paths, open_catalog, open_profile
+from lab.workflows.stack import AnyEngine, build_retriever, chooser_for, name_of
 from lab.workflows.targets import DemoTarget, executor_for
 
 Progress = Callable[[int, int], object]  # hears how many are done, and how many there are
@@ -36,7 +44,7 @@ class Experiment:
     suite: Suite
     catalog: Catalog
     profile: Profile = NO_PROFILE
-    engine: str = DEFAULT_ENGINE
+    engine: AnyEngine = DEFAULT_ENGINE
     top_k: int | None = None  # overrides each case's own
     label: str | None = None
     allow_unknown_targets: bool = False
@@ -44,6 +52,15 @@ class Experiment:
     is_demo: bool = False
     target: Target | DemoTarget | None = None
     embedding_model: str | None = None  # a name or a folder, for an engine that embeds
+    model: Model | None = None  # chooses each case's `llm_target`
+
+
+def open_experiment(
+    suite: PathLike, catalog: Paths, profile: PathLike | None, suite_name: str | None = None
+) -> Experiment:
+    cases = read_suite(SourceFile.open(suite), (suite_name or "").strip())
+    commit = git_commit(Path(suite).parent, Path())
+    return Experiment(cases, open_catalog(catalog), open_profile(profile), git_commit=commit)
 
 
 def run_experiment(
@@ -53,12 +70,11 @@ def run_experiment(
     check_top_k(experiment.top_k)
     catalog, profile = experiment.catalog, experiment.profile
     suite = bind_suite(experiment.suite, catalog, allow_unknown_targets=experiment.allow_unknown_targets)
+    gaps = experiment.engine.check(suite.cases) if isinstance(experiment.engine, Rankings) else []
     store.check_access()
     with store.reading() as db:
         check_name(db, suite.name, RunKind.SUITE)
-    retriever = Retriever(
-        catalog, profile, experiment.engine, embedding_model=experiment.embedding_model, on_step=on_step
-    )
+    retriever = build_retriever(catalog, profile, experiment.engine, experiment.embedding_model, on_step)
     queries = [case.query for case in suite.cases]
     retriever.prepare(queries, on_step)
     done = count(1)
@@ -67,9 +83,16 @@ def run_experiment(
         if on_progress:
             on_progress(next(done), len(suite.cases))
 
-    with executor_for(experiment.target, {name: tool.tool for name, tool in retriever.tools.items()}) as executor:
-        results = run_cases(suite.cases, retriever, experiment.top_k, executor, on_done)
-    notices = profile_notices(retriever, queries)
+    tools = {name: tool.tool for name, tool in retriever.tools.items()}
+    with executor_for(experiment.target, tools) as executor, chooser_for(experiment.model) as chooser:
+        results = run_cases(
+            suite.cases, retriever, experiment.top_k, executor, on_done, chooser=chooser, on_step=on_step
+        )
+    notices = [*profile_notices(retriever, queries), *gaps]
+    if errors := [result.row for result in results if result.row.status is Status.ERROR]:
+        notices.append(
+            f"{counted(len(errors), 'case')} ended in an error. The first is {errors[0].id}: {errors[0].cause}"
+        )
     finished = FinishedRun(
         suite=encode(experiment.suite),
         catalog=encode(catalog),
@@ -103,9 +126,9 @@ def git_commit(*folders: Path) -> str | None:
 
 def _setup(experiment: Experiment, bound: Suite, retriever: Retriever) -> RunSetup:
     top_ks = {case.id: top_k_for(case, experiment.top_k) for case in bound.cases}
-    embedding = retriever.embedding_model
+    embedding, model = retriever.embedding_model, experiment.model
     return RunSetup(
-        engine=experiment.engine,
+        engine=name_of(experiment.engine),
         top_k_range=(min(top_ks.values()), max(top_ks.values())),
         cases_fingerprint=bound.fingerprint,
         catalog_fingerprint=experiment.catalog.fingerprint,
@@ -120,4 +143,8 @@ def _setup(experiment: Experiment, bound: Suite, retriever: Retriever) -> RunSet
         allow_unknown_targets=experiment.allow_unknown_targets,
         embedding_model=embedding.name if embedding else None,
         embedding_model_hash=embedding.file_hash if embedding else None,
+        engine_source=retriever.foreign.source if retriever.foreign else None,
+        provider=model.provider if model else None,
+        model=model.model if model else None,
+        model_settings=model.recorded if model else {},
     )

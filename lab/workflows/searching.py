@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
+from lab.errors import LabError
 from lab.evaluation.notices import profile_notices
+from lab.evaluation.runner import describe_error
 from lab.model.ranking import Explanation, QueryReading, Selection
 from lab.retrieval.retriever import Retriever
-from lab.selection.selector import select
+from lab.selection.selector import select_from
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,10 +18,16 @@ class SearchResult:
     tokens: int
     no_candidates: str  # why there are none, in plain words
     warnings: tuple[str, ...] = ()
+    ranked_by: str = ""  # an outside engine
 
 
 def try_query(retriever: Retriever, query: str, top_k: int, llm_target: str | None = None) -> SearchResult:
-    retrieval = retriever.retrieve(query, top_k)
+    try:
+        retrieval = retriever.retrieve(query, top_k)
+    except Exception as error:
+        if retriever.foreign is None:
+            raise
+        raise LabError(describe_error(error), where=f"engine {retriever.foreign.name}") from None
     no_candidates = ""
     if not retrieval.candidates:
         was_cut = bool(retrieval.ranking.top(1))
@@ -29,9 +37,10 @@ def try_query(retriever: Retriever, query: str, top_k: int, llm_target: str | No
         no_candidates = f"No candidates: {why}."
     return SearchResult(
         candidates=tuple(retrieval.by_word(retrieval.explain(candidate.name)) for candidate in retrieval.candidates),
-        selection=select(retrieval.candidates, retriever.tools, llm_target, retrieval.runner_up),
+        selection=select_from(retrieval, llm_target),
         reading=retrieval.ranking.reading,
         tokens=retrieval.tokens,
         no_candidates=no_candidates,
         warnings=tuple(profile_notices(retriever)),
+        ranked_by=retriever.foreign.name if retriever.foreign else "",
     )

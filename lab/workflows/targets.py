@@ -1,21 +1,19 @@
 """Where execute cases may send their calls. Only the operator names one: never a spec, a suite or a browser."""
 
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lab.errors import LabError, choose_from
-from lab.execution.target import CONFIG_FILE, Target, read_targets
+from lab.execution.target import Target, read_targets
+from lab.files.config import CONFIG_FILE, Config
 from lab.model.tool import Tool
 
 if TYPE_CHECKING:
     from lab.execution.executor import Executor
 
 DEMO_TARGET = "demo"
-CONFIG_VARIABLE = "TOOLLAB_CONFIG"
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,8 +25,7 @@ class DemoTarget:
 
 
 def configured_targets() -> dict[str, Target | DemoTarget]:
-    named = os.environ.get(CONFIG_VARIABLE)
-    own = read_targets(named or CONFIG_FILE) if named or Path(CONFIG_FILE).exists() else {}
+    own = read_targets(Config.find())
     return {**own, DEMO_TARGET: own.get(DEMO_TARGET, DemoTarget())}
 
 

@@ -2,6 +2,7 @@ import pytest
 
 from lab.errors import LabError
 from lab.execution.target import Target, read_targets
+from lab.files.config import Config
 
 TABLE = '[targets.local]\nbase_url = "http://127.0.0.1:3000/api/"\n'
 
@@ -18,7 +19,7 @@ def test_a_bad_url_is_refused_without_being_repeated(url):
 def test_targets_are_read_and_other_tables_left_alone(write):
     path = write("toollab.toml", TABLE + 'timeout_sec = 2\ncredentials = { bearer = "TOKEN" }\n[other]\nx = 1\n')
     expected = Target("local", "http://127.0.0.1:3000/api", timeout_sec=2, credentials={"bearer": "TOKEN"})
-    assert read_targets(path) == {"local": expected}
+    assert read_targets(Config.find(path)) == {"local": expected}
 
 
 @pytest.mark.parametrize(
@@ -35,5 +36,5 @@ def test_targets_are_read_and_other_tables_left_alone(write):
 )
 def test_an_error_names_the_file_and_the_key(write, text, message):
     with pytest.raises(LabError, match=f"toollab.toml.*{message}") as raised:
-        read_targets(write("toollab.toml", text))
+        read_targets(Config.find(write("toollab.toml", text)))
     assert "hush" not in str(raised.value)

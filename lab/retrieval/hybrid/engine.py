@@ -103,7 +103,7 @@ class HybridEngine:
         vectors = self._embedder.embed(texts, partial(on_step, "Embedding the queries"))
         self._prepared = dict(zip(texts, vectors, strict=True))
 
-    def rank(self, query: str) -> HybridRanking:
+    def rank(self, query: str, _top_k: int = 0, /) -> HybridRanking:
         read = self._lexical.read(query)
         similarity, near_words = np.zeros(len(self._vectors)), []
         if terms(query):  # stop words alone are no request, though they have a vector

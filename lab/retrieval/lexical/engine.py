@@ -121,7 +121,7 @@ class LexicalEngine:
     def read(self, query: str) -> Query:
         return self._reader.read(query, self._aliases, self._lessons)
 
-    def rank(self, query: str) -> LexicalRanking:
+    def rank(self, query: str, _top_k: int = 0, /) -> LexicalRanking:
         return self.score(self.read(query))
 
     def score(self, query: Query, *further: Scores) -> LexicalRanking:

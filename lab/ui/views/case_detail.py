@@ -16,20 +16,20 @@ from lab.ui.address import Page
 from lab.ui.charts.breakdown import Bar
 from lab.ui.session import current_store
 from lab.ui.views import evidence, shared, stages
-from lab.workflows import history
+from lab.workflows import history, stack
 
 _DERIVED = ("Its action", "Its resource", "Its module", "Its result shape")
 
 
 def show(run: Run, case_id: str, neighbours: list[str]) -> None:
-    result = history.case_in_runs(current_store(), case_id, [run])[0]
-    case = result.evidence.case
+    result = evidence.as_shown(history.case_in_runs(current_store(), case_id, [run])[0])
+    case, ranked_by = result.evidence.case, result.evidence.ranked_by
     evidence.stepper("Back to the list", case_id, neighbours)
     with st.container(gap=None):
         markup.heading(case.query)
         markup.caption(case.id, f"{case.mode} case", case.critical and "critical", ", ".join(case.tags))
     evidence.verdict(result)
-    if result.row.missed:
+    if result.row.missed and not ranked_by:
         shared.tune_link("Fix this miss", run, case=case.id)
     markup.facts(
         {"Expected tool": case.expected_target, "Also acceptable": ", ".join(case.acceptable_targets)}
@@ -46,20 +46,30 @@ def show(run: Run, case_id: str, neighbours: list[str]) -> None:
     if result.evidence.execution:
         stages.execution_card(result.evidence.execution)
     with st.grid(2, min_column_width=430):
-        candidates_card(evidence.bars(result), evidence.bars(result, most=len(result.candidates)))
+        candidates_card(evidence.bars(result), evidence.bars(result, most=len(result.candidates)), ranked_by)
         _head_to_head(result)
-        selector_card(result.evidence.selection)
-        reading_card(result.evidence.reading)
+        selector_card(result.evidence.selection, result.evidence.model_remark)
+        if not ranked_by:
+            reading_card(result.evidence.reading)
     inputs = shared.inputs_of(run)
     with st.container(horizontal=True):
-        Page.INPUTS.link("Try this query", tab="try", query=case.query, engine=run.setup.engine, **inputs)
+        engine = run.setup.engine if not ranked_by or ranked_by in stack.declared_engines() else ""
+        Page.INPUTS.link(
+            "Try this query" + " with lexical" * (not engine), tab="try", query=case.query, engine=engine, **inputs
+        )
         if result.evidence.expected:
             Page.INPUTS.link("Open the expected tool", tab="catalog", tool=result.evidence.expected.name, **inputs)
     st.caption(f"Tokens are an {run.setup.token_method}.")
 
 
-def candidates_card(shown: Sequence[Bar], everything: Sequence[Bar]) -> None:
-    card = st.card("Candidates", caption="Each score is exactly the sum of its signals")
+def candidates_card(shown: Sequence[Bar], everything: Sequence[Bar], ranked_by: str = "") -> None:
+    is_scored = any(bar.breakdown for bar in everything)
+    foreign = (
+        "The engine's own scores. What it does not account for is unexplained."
+        if is_scored
+        else "The engine gives no scores."
+    )
+    card = st.card("Candidates", caption=foreign if ranked_by else "Each score is exactly the sum of its signals")
     signals = list(dict.fromkeys(signal for bar in everything for signal in bar.breakdown))
     with card.header_extras:
         rows = ([bar.rank, bar.name, bar.score, *(bar.breakdown.get(s, 0.0) for s in signals)] for bar in everything)
@@ -67,14 +77,18 @@ def candidates_card(shown: Sequence[Bar], everything: Sequence[Bar]) -> None:
     with card:
         evidence.candidates_chart(shown, "candidates")
         if lifted := [markup.muted(f"{bar.name} {bar.brought_by}") for bar in shown if bar.brought_by]:
-            markup.show(markup.tag("div", markup.signal(GRAPH_EXPANSION.key), *lifted))
+            title = f"The evidence of {ranked_by}" if ranked_by else markup.signal(GRAPH_EXPANSION.key)
+            markup.show(markup.tag("div", title, *lifted))
 
 
-def selector_card(selection: Selection) -> None:
+def selector_card(selection: Selection, model_remark: str = "") -> None:
     with st.card("The selector's decision"):
+        if model_remark:
+            markup.note("The model chose nothing.", model_remark)
         markup.text(describe_selection(selection))
         markup.facts(
             {
+                "Selector": selection.selector or "the lab's",
                 "Selected": selection.selected_target or "no tool",
                 "Model's choice": selection.llm_target or "none given",
                 "Overridden": "yes" if selection.overrode_llm else "no",
@@ -99,10 +113,14 @@ def _head_to_head(result: CaseResult) -> None:
     expected, rival = result.evidence.expected, result.evidence.rival
     other = "runner-up" if result.row.hit(1) else "winner"
     title = f"Expected tool against the {other}" if expected and rival else "Signal by signal"
-    signals_card(title, [(role, tool) for role, tool in (("expected", expected), (other, rival)) if tool])
+    signals_card(
+        title,
+        [(role, tool) for role, tool in (("expected", expected), (other, rival)) if tool],
+        result.evidence.ranked_by,
+    )
 
 
-def signals_card(title: str, sides: Sequence[tuple[str, Explanation]]) -> None:
+def signals_card(title: str, sides: Sequence[tuple[str, Explanation]], ranked_by: str = "") -> None:
     """One tool or two, each under its role."""
     if not sides:
         st.card(title).write("There is no tool to explain.")
@@ -114,7 +132,10 @@ def signals_card(title: str, sides: Sequence[tuple[str, Explanation]]) -> None:
         for signal, lead in leads.items()
     ]
     scores = (markup.tag("strong", f"{tool.score:.3f}") for tool in tools)
-    rows.append([markup.tag("strong", "Score"), *scores, _lead(tools[0].score - tools[-1].score)])
+    if all(tool.score_breakdown for tool in tools):
+        rows.append([markup.tag("strong", "Score"), *scores, _lead(tools[0].score - tools[-1].score)])
+    else:
+        rows = []
     for label, values in zip(_DERIVED, zip(*(astuple(tool.metadata) for tool in tools), strict=True), strict=True):
         rows.append([markup.muted(label), *(markup.muted(shared.words(value)) for value in values), ""])
     header = [
@@ -122,10 +143,14 @@ def signals_card(title: str, sides: Sequence[tuple[str, Explanation]]) -> None:
         *(markup.with_detail(markup.identifier(tool.name), role) for role, tool in sides),
         markup.tag("span", "Lead", css="lab-label"),
     ]
-    width = len(header) if len(tools) == 2 else -1
-    tables.prose_card(
-        title, "signals", header[:width], [row[:width] for row in rows], "With the query's words that matched"
-    )
+    width = len(header) if len(tools) == 2 and all(tool.score_breakdown for tool in tools) else -1
+    note = "With the query's words that matched"
+    if ranked_by:
+        header[0], note = (
+            "",
+            "The metadata below is the lab's. It gives the miss its category, and is not the engine's reason.",
+        )
+    tables.prose_card(title, "signals", header[:width], [row[:width] for row in rows], note)
 
 
 def _contribution(tool: Explanation, signal: str) -> markup.Html:

@@ -1,16 +1,37 @@
 """The pieces that explain one case, for the pages Cases and Compare."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypeVar
 
 import streamlit as st
 
 from lab import palette
 from lab.model.outcome import OUTCOME_LABELS, CaseResult
+from lab.model.ranking import Candidate, Explanation
+from lab.model.signals import as_foreign
 from lab.ui import address, markup
 from lab.ui.charts.base import draw
 from lab.ui.charts.breakdown import Bar, extent, stacked_bars
 
 MOST_BARS = 20
+
+Scored = TypeVar("Scored", Candidate, Explanation)
+
+
+def as_shown(result: CaseResult) -> CaseResult:
+    """An outside engine's signals keep their own names, even where the lab has one of the same."""
+    found = result.evidence
+    if not found.ranked_by:
+        return result
+    expected, rival = (tool and under_own_names(tool) for tool in (found.expected, found.rival))
+    return CaseResult(
+        result.row, replace(found, expected=expected, rival=rival), tuple(map(under_own_names, result.candidates))
+    )
+
+
+def under_own_names(tool: Scored) -> Scored:
+    return replace(tool, score_breakdown={as_foreign(key): part for key, part in tool.score_breakdown.items()})
 
 
 def stepper(back: str, case_id: str, neighbours: list[str]) -> None:
@@ -47,9 +68,10 @@ def key_facts(result: CaseResult) -> dict[str, object]:
     row = result.row
     return {
         "Outcome": markup.outcome(row.outcome),
-        "Rank in the catalog": row.expected_rank or "none",
+        "Rank" if result.evidence.ranked_by else "Rank in the catalog": row.expected_rank or "none",
         "Candidates": f"{row.candidate_count} of {row.top_k}",
         "Tokens": f"≈ {row.tokens:,}",
+        "Latency": "" if row.latency_ms is None else f"{row.latency_ms:,.1f} ms",
     }
 
 
@@ -88,7 +110,12 @@ def bars(result: CaseResult, most: int = MOST_BARS) -> list[Bar]:
 
 
 def candidates_chart(shown: Sequence[Bar], key: str, axis: tuple[float, float] | None = None) -> None:
-    if shown:
+    if shown and not any(bar.breakdown for bar in shown):
+        markup.table(
+            ("Rank", "Tool"),
+            ((bar.rank or "–", markup.with_detail(markup.identifier(bar.name), bar.remark)) for bar in shown),
+        )
+    elif shown:
         draw(stacked_bars(shown, axis or extent(shown)), key, "Each candidate's score as the sum of its signals")
     else:
         st.write("There were no candidates.")

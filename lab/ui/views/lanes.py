@@ -14,7 +14,9 @@ from lab.workflows import history
 
 
 def show(baseline: Run, run: Run, case_id: str, neighbours: list[str]) -> None:
-    before, after = results = history.case_in_runs(current_store(), case_id, [baseline, run])
+    before, after = results = list(
+        map(evidence.as_shown, history.case_in_runs(current_store(), case_id, [baseline, run]))
+    )
     evidence.stepper("Back to the comparison", case_id, neighbours)
     with st.container(gap=None):
         markup.heading(after.row.query)
@@ -22,14 +24,16 @@ def show(baseline: Run, run: Run, case_id: str, neighbours: list[str]) -> None:
     if before.row.fingerprint != after.row.fingerprint:
         markup.note("This case was edited between the runs.", colour=palette.ORANGE)
     relative = baseline.setup.engine != run.setup.engine
-    if shift := largest_shift(before, after, relative=relative):
+    if relative and (before.evidence.ranked_by or after.evidence.ranked_by):
+        markup.note("Each lane has its engine's own scores,", "so their signals cannot be held against each other.")
+    elif shift := largest_shift(before, after, relative=relative):
         moved = f": from {shift.before:.2f} to {shift.after:.2f} for {shift.tool}."
         if relative:
             moved = f": from {shift.before:.0%} to {shift.after:.0%} of the best score for {shift.tool}."
             moved += " The engines score on different scales, so each lane has its own."
         sentence = markup.tag("span", markup.signal(shift.signal), moved)
         markup.note("The signal that moved most is", sentence)
-    else:
+    elif any(tool.score_breakdown for tool in after.candidates):
         markup.note("No signal moved", "for the expected tool or the winners.")
     axis = None if relative else extent([bar for result in results for bar in evidence.bars(result)])
     for lane, side, shown, result in zip(

@@ -27,6 +27,10 @@ _LISTED = {
     RunKind.REPLAY: ("turn_coverage", "token_saving", "avg_candidate_count"),
     RunKind.AB: FIGURES[RunKind.AB],
 }
+_STACK_CHARTS = (
+    ("Latency", "Of the calls to an outside engine", ("median_latency_ms", "p95_latency_ms")),
+    ("Model tokens", "For a whole run, as the model's server counted", ("model_input_tokens", "model_output_tokens")),
+)
 _FORMATS = {Unit.RATE: "%.1f%%", Unit.SCORE: "%.3f", Unit.MEAN: "%.1f", Unit.COUNT: "localized", Unit.MONEY: "%.4f"}
 
 
@@ -129,6 +133,9 @@ def _charts(history: SuiteHistory) -> list[tuple[str, str, Figure]]:
             ),
             ("Unsatisfied fields", "Required inputs that nothing fills", trends.unsatisfied_fields(history)),
         ]
+    for title, note, keys in _STACK_CHARTS:
+        if any(run.metrics.get(keys[0]) is not None for run in history.runs):
+            charts.append((title, note, trends.amounts(history, *keys)))
     return charts
 
 

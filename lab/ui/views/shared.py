@@ -78,13 +78,14 @@ def describe_run(run: Run) -> None:
         markup.caption(f"results {run.suite.title}", f"model {setup.model_title or 'not recorded'}", made, run.run_id)
         return
     markup.caption(
-        f"engine {setup.engine}",
+        f"engine {setup.engine_title}",
         setup.embedding_title and f"embedding model {setup.embedding_title}",
         f"profile {run.profile.title}" if run.profile else "no profile",
         f"catalog {run.catalog.title}",
         f"{run.suite.kind} {run.suite.title}",
         f"Top-K {setup.top_k}",
         setup.trimming,
+        setup.model and f"model {setup.model_title}",
         setup.target and f"target {setup.target}",
         made,
         run.run_id,

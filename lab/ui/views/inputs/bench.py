@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from lab.errors import LabError, choose_from, did_you_mean
+from lab.errors import LabError, did_you_mean
 from lab.model.run import InputKind, InputVersion
 from lab.retrieval.engine import DEFAULT_ENGINE, ENGINES
 from lab.retrieval.retriever import Retriever
@@ -13,7 +13,7 @@ from lab.store.database import Store
 from lab.ui import address, markup
 from lab.ui.address import NONE
 from lab.ui.views import shared
-from lab.workflows import library, versions
+from lab.workflows import library, stack, versions
 from lab.workflows.jobs import Step
 from lab.workflows.library import Shelf
 from lab.workflows.profile_file import ProfileFile
@@ -71,8 +71,7 @@ def read_bench(store: Store) -> Bench:
     earlier.update(catalog=catalog and catalog.name, profile=profile and profile.name)
     address.remember_suite(suite.name if suite else "")
     engine = address.read("engine") or DEFAULT_ENGINE
-    if engine not in ENGINES:
-        raise LabError(f"There is no engine {engine!r}.", choose_from(engine, ENGINES))
+    stack.engine_by_name(engine)
     return Bench(store, shelf, suite, catalog, profile, engine)
 
 
@@ -125,4 +124,4 @@ def choices(bench: Bench) -> None:
             kind, next((key for key in known if known[key] == chosen), NONE), clears=clears, among=titles
         )
         column.selectbox(kind.title(), list(titles), format_func=titles.__getitem__, **binding)
-    engine.selectbox("Engine", list(ENGINES), **address.bound("engine", bench.engine))
+    engine.selectbox("Engine", [*ENGINES, *stack.declared_engines()], **address.bound("engine", bench.engine))

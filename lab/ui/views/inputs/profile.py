@@ -5,31 +5,17 @@ import streamlit as st
 from lab.errors import LabError
 from lab.evaluation.notices import profile_notices
 from lab.model.signals import SIGNALS
-from lab.retrieval.engine import idle_signals
+from lab.retrieval.engine import ENGINES, idle_signals
 from lab.ui import markup, tables
 from lab.ui.views.inputs.bench import Bench, announce
 from lab.workflows import editing, library
-
-TEMPLATE = """\
-[resource_aliases]   # the user's word = the catalog's word
-# parcel = "shipment"
-
-[action_aliases]     # search, read, create, update, delete or action
-# scrap = "delete"
-
-[weights]
-# shape_match = 0.2
-
-[limits]
-# min_score = 0.3    # candidates below it are cut
-# max_tokens = 4000  # budget for the candidates' definitions
-"""
+from lab.workflows.starting import template
 
 
 def show(bench: Bench) -> None:
     profile = library.load_profile(bench.store, bench.profile)
     with st.container():
-        if bench.profile and bench.catalog:
+        if bench.profile and bench.catalog and bench.engine in ENGINES:
             cases = library.load_suite(bench.store, bench.suite).cases if bench.suite else ()
             try:
                 markup.warnings(profile_notices(bench.retriever(bench.catalog), [case.query for case in cases]))
@@ -47,7 +33,7 @@ def show(bench: Bench) -> None:
             name = st.text_input("Name", profile.name)
             text = st.text_area(
                 "Aliases, overrides, weights and limits",
-                profile.text or TEMPLATE,
+                profile.text or template("profile.toml"),
                 height=400,
                 key=f"toml-{bench.profile}",
             )

@@ -10,7 +10,7 @@ from lab.model.suite import MAX_TOP_K, Mode
 from lab.ui import address, markup
 from lab.ui.address import Page
 from lab.ui.views.inputs.bench import Bench, unsaved_rows
-from lab.workflows import history, library
+from lab.workflows import history, library, stack
 from lab.workflows.jobs import RunJob
 from lab.workflows.running import Experiment, git_commit
 from lab.workflows.targets import DEMO_TARGET, choose_target, configured_targets
@@ -31,13 +31,20 @@ def show(bench: Bench) -> None:
     why = "Count an expected tool that the catalog lacks as not retrieved, instead of refusing the run."
     allow_unknown = unknown_column.checkbox("Allow unknown targets", help=why)
     target = target_choice(bench)
+    models = list(stack.declared_models())
+    why = "It chooses among each case's candidates. The operator lists models in toollab.toml."
+    model = (
+        st.selectbox("Model", models, None, placeholder="None: use the cases' own choices", help=why)
+        if models
+        else None
+    )
     is_edited = bench.suite in unsaved_rows()
     disabled = is_busy() or is_edited or not (bench.suite and bench.catalog)
     start = button_column.button(
         "Run the suite", type="primary", icon=":material/play_arrow:", disabled=disabled, width="stretch"
     )
     if start:
-        start_run(bench, label, top_k, target, allow_unknown_targets=allow_unknown)
+        start_run(bench, label, top_k, target, allow_unknown_targets=allow_unknown, model=model)
         st.rerun()
     if is_edited:
         markup.warnings(["The suite has unsaved edits. Save or discard them on the tab Suite before you run it."])
@@ -49,13 +56,22 @@ def is_busy() -> bool:
     return "job" in st.session_state and bool(st.session_state["job"].is_running)
 
 
-def start_run(bench: Bench, label: str, top_k: int | None, target: str | None, *, allow_unknown_targets: bool) -> None:
+def start_run(
+    bench: Bench,
+    label: str,
+    top_k: int | None,
+    target: str | None,
+    *,
+    allow_unknown_targets: bool,
+    model: str | None = None,
+) -> None:
     if bench.suite and bench.catalog:
         experiment = Experiment(
             suite=library.load_suite(bench.store, bench.suite),
             catalog=library.load_catalog(bench.store, bench.catalog),
             profile=library.load_profile(bench.store, bench.profile),
-            engine=bench.engine,
+            engine=stack.engine_by_name(bench.engine),
+            model=stack.model_by_name(model),
             top_k=top_k,
             label=label,
             allow_unknown_targets=allow_unknown_targets,

@@ -9,7 +9,7 @@ from lab.model.suite import DEFAULT_TOP_K, Suite
 from lab.ui import address, markup
 from lab.ui.charts.breakdown import Bar
 from lab.ui.views import case_detail
-from lab.ui.views.evidence import MOST_BARS
+from lab.ui.views.evidence import MOST_BARS, under_own_names
 from lab.ui.views.inputs.bench import Bench, announce
 from lab.workflows import editing, library
 from lab.workflows.searching import try_query
@@ -27,14 +27,12 @@ def show(bench: Bench) -> None:
         return
     retriever = bench.retriever(bench.catalog)
     result = try_query(retriever, query, st.session_state.get("top-k") or DEFAULT_TOP_K)
-    bars = [
-        Bar(tool.rank, tool.name, tool.score, tool.score_breakdown, brought_by=tool.brought_by)
-        for tool in result.candidates
-    ]
+    tools = [under_own_names(tool) if result.ranked_by else tool for tool in result.candidates]
+    bars = [Bar(tool.rank, tool.name, tool.score, tool.score_breakdown, brought_by=tool.brought_by) for tool in tools]
     with st.grid(2, min_column_width=420):
         with st.container():
             if bars:
-                case_detail.candidates_card(bars[:MOST_BARS], bars)
+                case_detail.candidates_card(bars[:MOST_BARS], bars, result.ranked_by)
             else:
                 with st.card("Candidates"):
                     markup.text(result.no_candidates)
@@ -42,8 +40,10 @@ def show(bench: Bench) -> None:
                 _keep(bench, query, list(dict.fromkeys([*(bar.name for bar in bars), *retriever.tools])))
         with st.container():
             if bars:
-                case_detail.signals_card("Why rank 1 leads", [(f"rank {t.rank}", t) for t in result.candidates[:2]])
-            case_detail.reading_card(result.reading)
+                title = "Ranks 1 and 2" if result.ranked_by else "Why rank 1 leads"
+                case_detail.signals_card(title, [(f"rank {t.rank}", t) for t in tools[:2]], result.ranked_by)
+            if not result.ranked_by:
+                case_detail.reading_card(result.reading)
 
 
 def _keep(bench: Bench, query: str, tools: list[str]) -> None:

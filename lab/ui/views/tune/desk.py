@@ -9,6 +9,7 @@ import streamlit as st
 from lab.errors import LabError
 from lab.model.run import InputKind, InputVersion
 from lab.model.suite import MAX_TOP_K
+from lab.retrieval.engine import ENGINES
 from lab.ui import address, markup
 from lab.ui.address import Page
 from lab.ui.session import current_store
@@ -61,6 +62,11 @@ def open_desk(title: str) -> Desk | None:
             "This page needs a suite and a catalog.", "Every change is tried on the suite before you accept it."
         )
         Page.INPUTS.link("Upload them", tab="upload")
+        return None
+    if bench.engine not in ENGINES:
+        markup.note(
+            "An outside engine never sees the profile.", "So there is nothing to tune here. Choose lexical or hybrid."
+        )
         return None
     if "toast" in st.session_state:
         st.toast(st.session_state.pop("toast"), icon=":material/check:")

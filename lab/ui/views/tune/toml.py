@@ -4,10 +4,10 @@ import streamlit as st
 
 from lab.errors import LabError
 from lab.ui import markup
-from lab.ui.views.inputs.profile import TEMPLATE
 from lab.ui.views.tune import drafts
 from lab.ui.views.tune.desk import Desk
 from lab.ui.views.tune.focus import Focus
+from lab.workflows.starting import template
 from lab.workflows.workbench import Draft
 
 
@@ -27,7 +27,7 @@ def show(desk: Desk, draft: Draft, _focus: Focus) -> None:
         with st.container():
             if faulty:
                 markup.error(faulty[1])
-        text = faulty[0] if faulty else draft.text or TEMPLATE
+        text = faulty[0] if faulty else draft.text or template("profile.toml")
         key = f"toml-{hash(text)}"
         st.text_area(
             "Profile",

@@ -1,0 +1,34 @@
+"""Fills in the flags that toollab.toml gives."""
+
+from typing import Any
+
+from lab.files.config import Config
+
+_RANKING = {"catalog": "catalogs", "profile": "profile"}
+_RUNNING = _RANKING | {"suite": "suite"}
+# By command, the parameter that each default fills.
+_PARAMETERS = {
+    "catalog": {"catalog": "files", "profile": "profile"},
+    "search": _RANKING | {"engine": "engine"},
+    "plan": _RANKING | {"engine": "engine"},
+    "run": _RUNNING | {"engine": "engine"},
+    "import-rankings": _RUNNING,
+    "suggest": _RUNNING,
+    "learn": _RUNNING,
+    "replay": _RANKING,
+    "traces": {"catalog": "catalogs"},
+    "versions": {"profile": "profile"},
+    "serve": {"profile": "profile"},
+    "gate": {"gates": "gates"},
+    "signoff": {"gates": "gates"},
+}
+
+
+def defaults_for(command: str) -> dict[str, Any]:
+    if command not in _PARAMETERS:
+        return {}
+    return {
+        _PARAMETERS[command][key]: value
+        for key, value in Config.find().defaults().items()
+        if key in _PARAMETERS[command]
+    }

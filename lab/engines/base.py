@@ -1,0 +1,19 @@
+"""What the outside engines share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from lab.catalog.naming import ToolNames
+from lab.engines.answers import ForeignRanking
+from lab.model.suite import DEFAULT_TOP_K
+from lab.model.tool import DescribedTool
+
+
+class Foreign(ABC):
+    def __init__(self, name: str, source: str, tools: Sequence[DescribedTool], concurrency: int = 1) -> None:
+        self.name, self.source, self.concurrency = name, source, concurrency
+        self.weights: dict[str, float] = {}
+        self.names = ToolNames(tool.tool for tool in tools)
+
+    @abstractmethod
+    def rank(self, query: str, top_k: int = DEFAULT_TOP_K, /) -> ForeignRanking: ...

@@ -1,0 +1,104 @@
+"""An outside engine as the operator declares it. Nothing here imports or calls it."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from lab.errors import LabError
+from lab.execution.target import VARIABLE, Target
+from lab.files.validation import explain_invalid
+from lab.retrieval.engine import ENGINES
+
+GRAPH_TOOL_CALL = "graph-tool-call"
+TOKEN_VARIABLE = "TOOLLAB_ENGINE_TOKEN"
+
+_FUNCTION = re.compile(r"(?:[\w.]+|.+\.py):[^\W\d][\w.]*")
+_NAMED = re.compile(r"([\w.-]+)=(.+)")
+_HTTP_CONCURRENCY = 16
+
+
+class Kind(StrEnum):
+    PYTHON = "python"
+    URL = "url"
+    GRAPH = "graph_tool_call"
+
+
+@dataclass(frozen=True, slots=True)
+class Declared:
+    name: str
+    kind: Kind
+    address: str  # module:function, or a URL
+    folder: Path  # where a module is looked for
+    files: tuple[Path, ...] = ()  # what graph-tool-call reads
+    timeout_sec: float = 30.0
+    concurrency: int = 1
+    token_variable: str = TOKEN_VARIABLE
+    function: Callable[..., Any] | None = None  # where a Python caller gave it itself
+
+    @property
+    def source(self) -> str:
+        """What a run records. A URL's path may hold a secret, so it is left out."""
+        if self.kind is Kind.URL:
+            return f"endpoint at {Target.from_url(self.address).name}"
+        return f"function {Path(self.address).name}" if self.kind is Kind.PYTHON else GRAPH_TOOL_CALL
+
+
+class _WrittenEngine(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+
+    python: str | None = None
+    url: str | None = None
+    graph_tool_call: str | None = None
+    timeout_sec: Annotated[float, Field(gt=0, le=3600)] | None = None
+    concurrency: Annotated[int, Field(ge=1, le=64)] | None = None
+    token_variable: Any = None  # checked apart, so that no error repeats a secret that was pasted here
+
+
+def parse_engine(name: str, table: dict[str, Any], folder: Path, where: str) -> Declared:
+    """An `[engines.NAME]` table."""
+    try:
+        written = _WrittenEngine.model_validate(table).model_dump(exclude_unset=True)
+    except ValidationError as error:
+        raise LabError(*explain_invalid(error.errors()[0], _WrittenEngine.model_fields), where=where) from None
+    kinds = [kind for kind in Kind if kind in written]
+    if len(kinds) != 1:
+        raise LabError("An engine is one thing.", f"Give exactly one of: {', '.join(Kind)}.", where=where)
+    if not (
+        isinstance(variable := written.get("token_variable", TOKEN_VARIABLE), str) and VARIABLE.fullmatch(variable)
+    ):
+        remedy = "Keep the secret itself in that variable."
+        raise LabError("'token_variable' must name an environment variable, in capitals.", remedy, where=where)
+    return replace(_declared(name, kinds[0], written.pop(kinds[0]), folder, where), **written)
+
+
+def parse_flag(written: str) -> Declared | None:
+    """`--engine [NAME=]WHAT`. None for a plain name."""
+    name, what = named.groups() if (named := _NAMED.fullmatch(written)) else ("", written)
+    folder, where = Path.cwd(), "--engine"
+    if "://" in what:
+        return _declared(name or Target.from_url(what, where=where).name, Kind.URL, what, folder, where)
+    if what.partition(":")[0] == GRAPH_TOOL_CALL:
+        return _declared(name or GRAPH_TOOL_CALL, Kind.GRAPH, what.partition(":")[2], folder, where)
+    return _declared(name or Path(what).name, Kind.PYTHON, what, folder, where) if name or ":" in what else None
+
+
+def of_function(function: Callable[..., Any]) -> Declared:
+    name = getattr(function, "__name__", type(function).__name__)
+    return Declared(name, Kind.PYTHON, f"{getattr(function, '__module__', '')}:{name}", Path.cwd(), function=function)
+
+
+def _declared(name: str, kind: Kind, address: str, folder: Path, where: str) -> Declared:
+    if name in ENGINES:
+        raise LabError(f"{name!r} is the name of a built-in engine.", "Choose another.", where=where)
+    if kind is Kind.PYTHON and not _FUNCTION.fullmatch(address):
+        raise LabError("This names no function.", "Write it as module:function or file.py:function.", where=where)
+    if kind is Kind.URL:
+        Target.from_url(address, where=where)
+    if kind is Kind.GRAPH:
+        return Declared(name, kind, "", folder, (folder / address,) if address else ())
+    return Declared(name, kind, address.strip(), folder, concurrency=_HTTP_CONCURRENCY if kind is Kind.URL else 1)

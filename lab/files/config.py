@@ -1,0 +1,54 @@
+"""The operator's toollab.toml. It needs only the standard library, since every command looks into it."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from lab.errors import LabError, choose_from
+from lab.files.source import PathLike, SourceFile
+from lab.files.toml_reader import locate, parse_toml
+
+CONFIG_FILE = "toollab.toml"
+CONFIG_VARIABLE = "TOOLLAB_CONFIG"
+
+_FILES = ("suite", "catalog", "profile", "gates")
+
+
+@dataclass(frozen=True, slots=True)
+class Config:
+    file: SourceFile
+    values: dict[str, Any]
+
+    @classmethod
+    def find(cls, path: PathLike | None = None) -> "Config":
+        """Without a file it is empty."""
+        path = path or os.environ.get(CONFIG_VARIABLE) or (CONFIG_FILE if Path(CONFIG_FILE).exists() else None)
+        file = SourceFile.open(path) if path else SourceFile(CONFIG_FILE, b"")
+        return cls(file, parse_toml(file, file.text()))
+
+    @property
+    def folder(self) -> Path:
+        return Path(self.file.name).parent
+
+    def tables(self, kind: str) -> dict[str, tuple[dict[str, Any], str]]:
+        """Each `[kind.NAME]`, with its place."""
+        tables = self.values.get(kind, {})
+        if not isinstance(tables, dict) or not all(isinstance(table, dict) for table in tables.values()):
+            problem = f"{kind!r} must hold one table for each {kind.removesuffix('s')}."
+            raise LabError(problem, f"Write each as [{kind}.NAME], with its keys under it.", where=self.file.name)
+        return {name: (table, f"{self.file.name}, {kind}.{name}") for name, table in tables.items()}
+
+    def defaults(self) -> dict[str, Any]:
+        """With its files as paths from the working folder."""
+        table, found = self.values.get("defaults", {}), {}
+        for key, value in table.items() if isinstance(table, dict) else [("defaults", None)]:
+            where = locate(self.file, self.file.text(), ("defaults", key))
+            if key not in (*_FILES, "engine"):
+                raise LabError(f"The default {key!r} is unknown.", choose_from(key, (*_FILES, "engine")), where=where)
+            texts: list[Any] = value if isinstance(value, list) and key == "catalog" else [value]
+            if not texts or not all(isinstance(text, str) and text for text in texts):
+                raise LabError(f"The default {key!r} must be text.", "Put it in quotes.", where=where)
+            paths = [text if key == "engine" or ":" in text else str(self.folder / text) for text in texts]
+            found[key] = paths if key == "catalog" else paths[0]
+        return found

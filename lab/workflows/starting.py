@@ -1,0 +1,62 @@
+"""Writes the files with which a team starts."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from lab.errors import LabError
+from lab.evaluation.suites import parse_suite, write_suite
+from lab.files.config import CONFIG_FILE
+from lab.model.tool import Catalog
+from lab.text import split_words
+from lab.workflows.bundled import ROOT
+from lab.workflows.opening import open_catalog
+
+_STARTER_CASES = 12
+_LONGEST_QUERY = 16  # words
+
+
+@dataclass(frozen=True, slots=True)
+class Started:
+    written: tuple[str, ...]
+    kept: tuple[str, ...]  # they were there already
+    warnings: tuple[str, ...]
+
+
+def start_project(catalogs: Sequence[str]) -> Started:
+    """In the working folder. No file is overwritten."""
+    if Path(CONFIG_FILE).exists():
+        raise LabError("It is there already.", "Edit it, or start in another folder.", where=CONFIG_FILE)
+    catalog = open_catalog(catalogs)
+    listed = json.dumps(list(catalogs), ensure_ascii=False)
+    contents = {
+        "suite.jsonl": _starter_suite(catalog),
+        "gates.toml": template("gates.toml").encode(),
+        "profile.toml": template("profile.toml").encode(),
+        CONFIG_FILE: template(CONFIG_FILE).replace('["openapi.yaml"]', listed).encode(errors="replace"),
+    }
+    kept = tuple(name for name in contents if Path(name).exists())
+    written = tuple(name for name in contents if name not in kept)
+    for name in written:
+        try:
+            with Path(name).open("xb") as file:
+                file.write(contents[name])
+        except OSError as error:
+            raise LabError(f"It cannot be written ({error.strerror}).", "Check the folder.", where=name) from None
+    return Started(written, kept, catalog.warnings)
+
+
+def template(name: str) -> str:
+    return (ROOT / "data" / "starter" / name).read_text(encoding="utf-8")
+
+
+def _starter_suite(catalog: Catalog) -> bytes:
+    """Tools from all over the catalog, each asked for in its own words."""
+    tools = catalog.tools[:: max(len(catalog.tools) // _STARTER_CASES, 1)][:_STARTER_CASES]
+    entries = []
+    for number, tool in enumerate(tools, start=1):
+        words = tool.text.partition("\n")[0].partition(". ")[0].split() or split_words(tool.name) or [tool.name]
+        case = {"id": f"starter-{number}", "query": " ".join(words[:_LONGEST_QUERY]), "expected_target": tool.name}
+        entries.append((tool.name, case | {"tags": ["starter"]}))
+    return write_suite(parse_suite("starter", entries, "the starter suite"))

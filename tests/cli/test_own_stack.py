@@ -1,0 +1,68 @@
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import lab
+from lab.errors import LabError
+from lab.workflows import stack
+from tests.builders import COMMERCE
+
+
+def test_the_manuals_lines_lead_to_a_comparison(tmp_path):
+    manual = (COMMERCE.parents[1] / "docs" / "engines.md").read_text(encoding="utf-8")
+    lines = re.search(r"```bash\n(.*?)```", manual, re.DOTALL)[1]
+    shutil.copy(COMMERCE, tmp_path / "openapi.yaml")
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    done = subprocess.run(
+        ["bash", "-ec", lines], cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True, text=True
+    )
+    assert (done.returncode, len(lines.splitlines()) < 15) == (0, True), done.stderr
+    assert "Comparable." in done.stdout
+    assert [run.setup.engine for run in lab.list_runs()] == ["retriever:search", "lexical"]
+
+
+def test_after_init_the_commands_need_no_flags_and_nothing_is_overwritten(call, shop, write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    gates = write("gates.toml", '[[gate]]\nmetric = "mrr"\nmin = 0.5')
+    assert json.loads(call("init", shop.name, "--json"))["kept"] == [gates.name]
+    with pytest.raises(LabError, match="there already"):
+        call("init", shop.name)
+    monkeypatch.setenv("TOOLLAB_CONFIG", str(tmp_path / "toollab.toml"))
+    monkeypatch.chdir(tmp_path.parent)
+    assert json.loads(call("run", "--label", "first", "--json"))["metrics"]["query_count"] == 11
+    assert [gate["metric"] for gate in json.loads(call("gate", "first", "--json"))["gates"]] == ["mrr"]
+    assert "getInvoice" in call("search", "invoice")
+    assert json.loads(call("run", "--engine", "bm25", "--json"))["engine"] == "bm25"
+
+
+def test_the_starter_files_are_valid_with_their_examples_switched_on(call, shop, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    call("init", "--catalog", shop)
+    config = Path("toollab.toml")
+    config.write_text(re.sub(r"(?m)^# (?=\[|(?!url|graph_tool_call|engine )\w+ = )", "", config.read_text()))
+    assert (list(stack.declared_engines()), list(stack.declared_models())) == (["ours"], ["local"])
+    call("run", "--label", "first")
+    assert json.loads(call("gate", "first", "--json"))["passed"]
+
+
+def test_an_unknown_default_is_named_with_its_line(call, write, monkeypatch):
+    monkeypatch.setenv("TOOLLAB_CONFIG", str(write("toollab.toml", '[defaults]\ncatalogs = "a.json"')))
+    with pytest.raises(LabError, match=r"line 2: .*Did you mean 'catalog'"):
+        call("run")
+
+
+def test_what_an_engine_prints_stays_out_of_the_json(call, shop, cases, write, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    module = write(
+        "chatty_engine.py", "print('loading')\ndef search(query):\n    print(query)\n    return ['getOrder']"
+    )
+    assert (
+        json.loads(call("run", cases, "--catalog", shop, "--engine", f"ours={module}:search", "--json"))["engine"]
+        == "ours"
+    )
