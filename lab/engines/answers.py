@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 from numbers import Real
-from typing import Any, cast
+from typing import Any
 
 from lab.catalog.naming import ToolNames
 from lab.errors import CaseError
@@ -91,7 +91,10 @@ def _parts(score: float | None, breakdown: Mapping[Any, Any]) -> dict[str, float
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and -_LARGEST < cast(float, value) < _LARGEST
+    try:
+        return isinstance(value, Real) and not isinstance(value, bool) and abs(float(value)) < _LARGEST
+    except OverflowError:
+        return False
 
 
 def _short(text: str) -> str:

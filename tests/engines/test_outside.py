@@ -81,7 +81,8 @@ def test_faults_are_their_cases_errors_and_the_run_goes_on(shop, write, configur
         "faulty_engine.py",
         "import sys, time\n"
         "def search(query, k):\n"
-        "    return {'raises': lambda: 1 / 0, 'hangs': lambda: time.sleep(60), 'exits': sys.exit, 'none': lambda: None,\n"
+        "    return {'raises': lambda: 1 / 0, 'hangs': lambda: time.sleep(60),\n"
+        "            'exits': sys.exit, 'none': lambda: None,\n"
         "            'unknown': lambda: ['getOrdr'], 'fine': lambda: ['getOrder'] * k}[query]()\n",
     )
     configure('[engines.ours]\npython = "faulty_engine:search"\ntimeout_sec = 0.5')

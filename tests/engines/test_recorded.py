@@ -10,7 +10,10 @@ JSON_LINES = [
     {"Query": "how many orders", "ranking": [{"name": "countOrders", "score": 3}]},
     {"id": "gone", "candidates": []},
 ]
-TREC = "order Q0 getOrder 1 2.0 ours\norder\tQ0\tsearchOrders\t2\t2.0\tours\n\ncount 0 countOrders 1 3 ours\ngone Q0 x 1 1 ours\n"
+TREC = (
+    "order Q0 getOrder 1 2.0 ours\norder\tQ0\tsearchOrders\t2\t2.0\tours\n\n"
+    "count 0 countOrders 1 3 ours\ngone Q0 x 1 1 ours\n"
+)
 
 
 @pytest.mark.parametrize("content", [JSON_LINES, TREC])

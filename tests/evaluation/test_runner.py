@@ -90,7 +90,7 @@ def test_advice_names_the_word_that_no_tool_has():
 
 
 def test_an_exception_is_that_cases_error_and_stays_in_the_denominator(monkeypatch):
-    def explode(_query):
+    def explode(_query, _top_k):
         raise RuntimeError("failed with Authorization: Bearer abcdef123456")
 
     broken = retriever_of(shop_spec())
