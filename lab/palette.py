@@ -3,10 +3,8 @@
 A test keeps them apart under the three kinds of colour blindness, and visible on both backgrounds.
 """
 
-from zlib import crc32
-
 from lab.model.outcome import Miss, Status
-from lab.model.signals import UNEXPLAINED
+from lab.model.signals import ForeignSignal
 
 NEUTRAL = "#8E959C"
 BLUE, ORANGE, GREEN, RED = "#2270B5", "#E69F00", "#009E73", "#C9480A"
@@ -39,11 +37,9 @@ OUTCOME_COLOURS: dict[str, str] = {
 
 
 def signal_colour(signal: str) -> str:
-    """An outside engine's signal gets one by its name, the same on every page."""
-    colours = list(SIGNAL_COLOURS.values())
-    return (
-        NEUTRAL if signal == UNEXPLAINED else SIGNAL_COLOURS.get(signal, colours[crc32(signal.encode()) % len(colours)])
-    )
+    if isinstance(signal, ForeignSignal):
+        return list(SIGNAL_COLOURS.values())[signal.position % len(SIGNAL_COLOURS)]
+    return SIGNAL_COLOURS.get(signal, NEUTRAL)
 
 
 def translucent(colour: str, opacity: float) -> str:

@@ -200,7 +200,11 @@ def _summary(stored: Run) -> list[RenderableType]:
         title(f"{stored.run_id}  {stored.title}"),
         *map(plain, lines),
         *([plain(f"Embedding model {model}, SHA-256 {file_hash}")] if model else []),
-        *([plain(f"Model {stored.setup.model_title} {stored.setup.model_details}")] if stored.setup.model else []),
+        *(
+            [plain(f"Model {stored.setup.model_title}, {stored.setup.model_details}".removesuffix(", "))]
+            if stored.setup.model
+            else []
+        ),
         table(("Metric", ">Value", "95% interval"), rows),
     ]
 

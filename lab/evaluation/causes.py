@@ -39,14 +39,14 @@ def outranked(category: Miss, target: Explanation, winner: Explanation, *, is_fo
         Miss.WRONG_SHAPE: f" {_DOES.get(theirs.result_shape)} where the target {_DOES.get(ours.result_shape)}, and",
     }.get(category, "")
     if is_foreign:
-        by_metadata = f" By the lab's metadata, it{contrast.removesuffix(', and')}." if contrast else ""
+        by_metadata = f" By the lab's metadata, the winner{contrast.removesuffix(', and')}." if contrast else ""
         return f"{target.name} is at rank {target.rank}, behind {winner.name}.{by_metadata}"
     return f"{target.name} is at rank {target.rank}; the winner, {winner.name},{contrast} {_lead(winner, target)}."
 
 
 def foreign_advice(evidence: Evidence) -> str:
     name = evidence.expected.name if evidence.expected else evidence.case.expected_target
-    return f"What {evidence.ranked_by} makes of this query, and the name and description of {name}."
+    return f"What the engine makes of this query, and the name and description of {name}."
 
 
 def advice(

@@ -1,5 +1,6 @@
 """The named parts of a score. Profiles, tables, charts and advice all come from this list."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 
@@ -94,16 +95,24 @@ SIGNALS = {
 }
 
 UNEXPLAINED = "unexplained"  # what an outside engine's breakdown leaves of its score
-_FOREIGN = "\0"
+
+
+class ForeignSignal(str):
+    """A key of an outside engine's breakdown as a page holds it, so that its `seed` is not shown as the lab's."""
+
+    position: int  # among that engine's signals
+
+
+def foreign_signals(keys: Iterable[str]) -> dict[str, str]:
+    marked: dict[str, str] = {UNEXPLAINED: UNEXPLAINED}
+    for position, key in enumerate(key for key in dict.fromkeys(keys) if key != UNEXPLAINED):
+        marked[key] = signal = ForeignSignal(key)
+        signal.position = position
+    return marked
 
 
 def signal_label(key: str) -> str:
     """Also for a signal that this version does not know, in a stored run."""
-    if key.startswith(_FOREIGN):
-        return key.removeprefix(_FOREIGN)
+    if isinstance(key, ForeignSignal):
+        return str(key)
     return SIGNALS[key].label if key in SIGNALS else key.replace("_", " ").capitalize()
-
-
-def as_foreign(key: str) -> str:
-    """How a page names an outside engine's signal, so that its `seed` is not shown as the lab's."""
-    return key if key == UNEXPLAINED else _FOREIGN + key

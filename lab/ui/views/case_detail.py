@@ -77,7 +77,7 @@ def candidates_card(shown: Sequence[Bar], everything: Sequence[Bar], ranked_by: 
     with card:
         evidence.candidates_chart(shown, "candidates")
         if lifted := [markup.muted(f"{bar.name} {bar.brought_by}") for bar in shown if bar.brought_by]:
-            title = f"The evidence of {ranked_by}" if ranked_by else markup.signal(GRAPH_EXPANSION.key)
+            title = "The engine's own evidence" if ranked_by else markup.signal(GRAPH_EXPANSION.key)
             markup.show(markup.tag("div", title, *lifted))
 
 
@@ -148,7 +148,7 @@ def signals_card(title: str, sides: Sequence[tuple[str, Explanation]], ranked_by
     if ranked_by:
         header[0], note = (
             "",
-            "The metadata below is the lab's. It gives the miss its category, and is not the engine's reason.",
+            "The metadata below is the lab's. It gives a miss its category, and is not the engine's reason.",
         )
     tables.prose_card(title, "signals", header[:width], [row[:width] for row in rows], note)
 

@@ -9,7 +9,7 @@ import streamlit as st
 from lab import palette
 from lab.model.outcome import OUTCOME_LABELS, CaseResult
 from lab.model.ranking import Candidate, Explanation
-from lab.model.signals import as_foreign
+from lab.model.signals import foreign_signals
 from lab.ui import address, markup
 from lab.ui.charts.base import draw
 from lab.ui.charts.breakdown import Bar, extent, stacked_bars
@@ -24,14 +24,16 @@ def as_shown(result: CaseResult) -> CaseResult:
     found = result.evidence
     if not found.ranked_by:
         return result
-    expected, rival = (tool and under_own_names(tool) for tool in (found.expected, found.rival))
-    return CaseResult(
-        result.row, replace(found, expected=expected, rival=rival), tuple(map(under_own_names, result.candidates))
-    )
+    expected, rival = (tool and under_own_names([tool], result.candidates)[0] for tool in (found.expected, found.rival))
+    candidates = under_own_names(result.candidates)
+    return CaseResult(result.row, replace(found, expected=expected, rival=rival), tuple(candidates))
 
 
-def under_own_names(tool: Scored) -> Scored:
-    return replace(tool, score_breakdown={as_foreign(key): part for key, part in tool.score_breakdown.items()})
+def under_own_names(tools: Sequence[Scored], beside: Sequence[Candidate] = ()) -> list[Scored]:
+    keys = foreign_signals(key for group in (beside, tools) for tool in group for key in tool.score_breakdown)
+    return [
+        replace(tool, score_breakdown={keys[k]: part for k, part in tool.score_breakdown.items()}) for tool in tools
+    ]
 
 
 def stepper(back: str, case_id: str, neighbours: list[str]) -> None:

@@ -27,7 +27,7 @@ def show(bench: Bench) -> None:
         return
     retriever = bench.retriever(bench.catalog)
     result = try_query(retriever, query, st.session_state.get("top-k") or DEFAULT_TOP_K)
-    tools = [under_own_names(tool) if result.ranked_by else tool for tool in result.candidates]
+    tools = under_own_names(result.candidates) if result.ranked_by else result.candidates
     bars = [Bar(tool.rank, tool.name, tool.score, tool.score_breakdown, brought_by=tool.brought_by) for tool in tools]
     with st.grid(2, min_column_width=420):
         with st.container():
