@@ -25,9 +25,8 @@ class Request:
 def read_request(body: Any) -> Request:
     if not isinstance(body, Mapping):
         raise LabError(f"The request must be an object, not {type(body).__name__}.", _FORMATS)
-    is_continued = any(body.get(key) for key in _HISTORY_ELSEWHERE)
     key = next((key for key in ("messages", "input") if key in body and _is_given(body[key])), None)
-    if key is None and not (is_continued or body.get("prompt")):
+    if key is None and not (_is_continued(body) or body.get("prompt")):
         raise LabError("The request has neither 'messages' nor 'input'.", _FORMATS)
     messages = body[key] if key else []
     if key == "messages":
@@ -38,7 +37,19 @@ def read_request(body: Any) -> Request:
         as_items(body.get(tools_key) or [], f"The request's {tools_key!r}"),
         read_turns(messages, f"The request's {key!r}"),
         list(names_in([body.get("tool_choice"), body.get("function_call")])),
-        is_continued or key is None or (isinstance(messages, list | tuple) and any(map(_is_opaque, messages))),
+        key is None or hides_history(body, messages),
+    )
+
+
+def hides_history(body: Mapping[str, Any], messages: Any) -> bool:
+    return _is_continued(body) or (isinstance(messages, list | tuple) and any(map(_is_opaque, messages)))
+
+
+def _is_continued(body: Mapping[str, Any]) -> bool:
+    """The SDKs merge `extra_body` into what they send."""
+    return any(
+        any(part(holder, key) for key in _HISTORY_ELSEWHERE) or part(part(holder, "thread"), "previous_message_id")
+        for holder in (body, body.get("extra_body"))
     )
 
 
@@ -48,5 +59,8 @@ def _is_given(value: Any) -> bool:
 
 
 def _is_opaque(item: Any) -> bool:
-    """A reference to an item may leave out its type."""
+    """A reference to an item may leave out its type. Anthropic's compaction is a block within a message."""
+    content = part(item, "content")
+    if isinstance(content, list | tuple) and any(part(block, "type") == "compaction" for block in content):
+        return True
     return part(item, "type") in _OPAQUE_ITEMS or not (part(item, "type") or part(item, "role"))

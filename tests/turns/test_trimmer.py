@@ -161,6 +161,9 @@ def test_deferred_tools_never_stand_alone_and_stay_for_the_providers_search():
     [
         {"previous_response_id": "resp_1"},
         {"conversation": {"id": "conv_1"}},
+        {"extra_body": {"previous_response_id": "resp_1"}},
+        {"messages": [WEATHER], "thread": {"type": "continue", "previous_message_id": "msg_1"}},
+        {"messages": [{"role": "assistant", "content": [{"type": "compaction", "content": "So far…"}]}, WEATHER]},
         {"input": [{"type": "item_reference", "id": "fc_1"}, WEATHER]},
         {"input": [{"id": "fc_1"}, WEATHER]},
         {"input": [{"type": "compaction", "encrypted_content": "x"}, WEATHER]},
