@@ -43,7 +43,8 @@ class Index:
             for turn in request.turns
         ]
         policy = replace(policy, core=meant_by(policy.core))
-        return self.chooser.expose(turns, policy, meant_by(request.named)) if self.chooser else ()
+        named = meant_by([*request.named, *self.tool_list.required])
+        return self.chooser.expose(turns, policy, named) if self.chooser else ()
 
     def search(self, query: str) -> list[Tool]:
         return [self.chooser.retriever.tools[name].tool for name in self.chooser.search(query)] if self.chooser else []

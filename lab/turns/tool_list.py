@@ -11,7 +11,7 @@ from lab.catalog.tool_lists import read_tool_list
 from lab.errors import LabError
 from lab.files.source import SourceFile
 from lab.model.tool import Tool
-from lab.turns.messages import as_items, part
+from lab.turns.messages import as_items, names_in, part
 
 _WHERE = "The request's tools"
 _OWN_TYPES = (None, "function", "custom")
@@ -40,6 +40,8 @@ class ToolList:
         for tool, entry in zip(self.tools, own, strict=True):
             for spelling in (entry.tool.name, *tool.tags, *(f"{group}.{entry.tool.name}" for group in tool.tags)):
                 self._spellings[spelling].append(tool.name)
+        # Anthropic's web fetch may name the tools whose results it trusts, and each must be in the request.
+        self.required = tuple(names_in([part(part(entry, "url_sources"), "client_tool_results") for entry in entries]))
         self._declared = {entry.tool.name for entry in found}
         self._staying = set(_places(entries)).difference(self._places.values())
         self._marked = [position for position, entry in enumerate(entries) if part(entry, _MARKER)]

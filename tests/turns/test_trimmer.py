@@ -119,6 +119,13 @@ def test_hosted_and_unknown_tools_pass_untouched():
     assert trim(body | {"tools": others})["tools"] == others
 
 
+def test_a_tool_that_a_hosted_one_names_is_kept():
+    sources = {"client_tool_results": {"type": "only", "tools": [{"type": "tool_reference", "name": "search_notes"}]}}
+    body = request("anthropic", WEATHER)
+    body["tools"].append({"type": "web_fetch_20250910", "name": "web_fetch", "url_sources": sources})
+    assert sent(trim(body)) == ["search_notes", "get_weather", "web_fetch"]
+
+
 def test_namespaces_and_custom_tools_are_trimmed_too():
     def space(name, *members):
         return {"type": "namespace", "name": name, "tools": [tool("responses", member) for member in members]}
