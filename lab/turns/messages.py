@@ -1,7 +1,7 @@
 """Reads the messages of Chat Completions, Responses and Anthropic Messages, as dicts or as the SDKs' objects."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -41,7 +41,7 @@ def names_in(node: Any) -> Iterator[str]:
             yield from names_in(child)
         return
     is_dict = isinstance(node, dict)
-    if not is_dict and isinstance(node, Iterator):
+    if not is_dict and isinstance(node, Iterator | Collection) and not isinstance(node, Mapping):
         as_items(node, "A part of a message")
     name = part(node, "tool_name") or part(node, "name")
     if isinstance(name, str) and part(node, "role") not in _SPEAKERS and not part(node, "tools"):

@@ -255,6 +255,7 @@ def test_a_malformed_request_is_trimmed_or_explained(message, entry, choice):
         ({"contents": [], "tools": []}, {}, "neither 'messages' nor 'input'"),
         (request("chat", WEATHER) | {"tools": {"a": 1}}, {}, "must be a list"),
         (request("chat", "hello"), {}, "item 1: This is not a message"),
+        (request("chat", WEATHER, tool_choice={"tools": {1: {"name": "help"}}.values()}), {}, "not dict_values"),
         (request("chat", WEATHER), {"engine": "lexicon"}, "Did you mean 'lexical'"),
         (request("chat", WEATHER), {"profile": "missing.toml"}, "no such file"),
         (request("chat", WEATHER), {"top_k": -1}, "Top-K cannot be -1"),
