@@ -68,11 +68,11 @@ class Trimmer:
             return "The search failed. Use the tools that are listed."
 
     def _is_on(self) -> bool:
-        if self.enabled is not None:
-            return self.enabled
-        switch = os.environ.get(SWITCH_VARIABLE, "").strip().lower()
+        """An agent's own settings may give `enabled` as text, and "false" must not count as true."""
+        name = SWITCH_VARIABLE if self.enabled is None else "'enabled'"
+        switch = str(os.environ.get(name, "") if self.enabled is None else self.enabled).strip().lower()
         if switch not in (*_ON, *_OFF):
-            raise LabError(f"{SWITCH_VARIABLE} is neither on nor off.", "Set it to 1 or 0.")
+            raise LabError(f"{name} is neither on nor off.", "Set it to 1 or 0.")
         return switch in _ON
 
     @cached_property

@@ -276,6 +276,10 @@ def test_an_engines_crash_is_logged_without_the_conversation(monkeypatch, caplog
     assert "ZeroDivisionError" in caplog.text
 
 
+def test_enabled_as_text_means_what_it_says():
+    assert [len(trim(request("chat", WEATHER), enabled=text)["tools"]) for text in ("false", "0", "on")] == [12, 12, 1]
+
+
 def test_an_iterator_is_not_used_up():
     body = request("chat") | {"messages": iter([WEATHER])}
     assert list(Trimmer(enabled=True).trim(body)["messages"]) == [WEATHER]
