@@ -80,6 +80,11 @@ class Trimmer:
         return read_policy(self.core, self.top_k, self.mode)
 
     @cached_property
+    def _missed(self) -> set[str]:
+        """Core tools that a request lacked. Each is warned of once."""
+        return set()
+
+    @cached_property
     def _ranker(self) -> Ranker:
         paths = [self.catalog] if isinstance(self.catalog, str | os.PathLike) else self.catalog
         return Ranker(
@@ -97,8 +102,9 @@ class Trimmer:
         if index.chooser is None:
             return body
         for name in policy.core:
-            if not index.tool_list.declares(name):
-                _log.info("The core tool %r is not among the request's own tools.", name)
+            if not index.tool_list.declares(name) and name not in self._missed:
+                self._missed.add(name)
+                _log.warning("The core tool %r is not among the request's own tools.", name)
         offers_search = self.search_tool and not index.tool_list.declares(SEARCH_TOOL)
         extra = [search_tool.definition(body, request)] if offers_search else []
         if request.hides_history:

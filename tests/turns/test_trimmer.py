@@ -280,6 +280,13 @@ def test_enabled_as_text_means_what_it_says():
     assert [len(trim(request("chat", WEATHER), enabled=text)["tools"]) for text in ("false", "0", "on")] == [12, 12, 1]
 
 
+def test_a_mistyped_core_tool_is_warned_of_once(caplog):
+    trimmer = Trimmer(core=["hlep"], enabled=True)
+    for _ in range(2):
+        trimmer.trim(request("chat", WEATHER))
+    assert caplog.text.count("'hlep' is not among") == 1
+
+
 def test_an_iterator_is_not_used_up():
     body = request("chat") | {"messages": iter([WEATHER])}
     assert list(Trimmer(enabled=True).trim(body)["messages"]) == [WEATHER]
