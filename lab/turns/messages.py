@@ -13,7 +13,9 @@ _MAPPINGS = (dict, Mapping)  # the first is far quicker to recognise
 _LISTS = (list, tuple)
 _CALLS = ("function_call", "custom_tool_call", "tool_use")
 _SPEAKERS = ("user", "assistant", "system", "developer")  # whose `name` is a participant's
-_ROLES = (*_SPEAKERS, "tool", "function")
+_ANSWERERS = ("tool", "function")
+_ROLES = (*_SPEAKERS, *_ANSWERERS)
+_RESULTS = ("tool_result", "mcp_tool_result")
 # Where the formats nest whatever names a tool. Arguments and results are the user's data, and are never searched.
 _NESTING = (
     *("content", "tool_calls", "function_call", "function", "custom", "allowed_tools", "tools", "tool"),
@@ -46,6 +48,13 @@ def names_in(node: Any) -> Iterator[str]:
     name = part(node, "tool_name") or part(node, "name")
     if isinstance(name, str) and part(node, "role") not in _SPEAKERS and not part(node, "tools"):
         yield name
+    if part(node, "role") in _ANSWERERS or part(node, "type") in _RESULTS:
+        content = part(node, "content")
+        if isinstance(content, _LISTS):
+            yield from names_in([block for block in content if part(block, "type") == "tool_reference"])
+        elif isinstance(content, Iterator | Collection) and not isinstance(content, str | Mapping):
+            as_items(content, "A tool's result")
+        return
     for key in filter(node.__contains__, _NESTING) if is_dict else _NESTING:
         yield from names_in(part(node, key))
 

@@ -44,6 +44,19 @@ def test_identifiers_are_scrubbed_and_ids_stay_distinct():
 
 
 @pytest.mark.parametrize(
+    "record",
+    [
+        {"messages": [user("hi"), {"role": "tool", "content": {"name": "Kim Roe"}}]},
+        {"messages": [user("hi"), user([{"type": "tool_result", "content": [{"type": "person", "name": "Kim Roe"}]}])]},
+        {"turns": [{"user": "hi", "calls": ["send_email(to='Kim Roe')"]}]},
+        {"user_id": "Kim", "request": {"messages": [user("this is Kim")]}},
+    ],
+)
+def test_no_result_argument_or_known_user_is_kept(record):
+    assert "Kim" not in str(read(record))
+
+
+@pytest.mark.parametrize(
     ("record", "message"),
     [
         ({"query": "a suite's case"}, "line 2: This is not a conversation"),

@@ -1,5 +1,6 @@
 """Reads trajectories and providers' message logs. What identifies a user is scrubbed here, before anything sees it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -23,6 +24,8 @@ _SHAPE = (
 )
 _ENVELOPES = ("request", "body", "params")
 _IDS = ("id", "conversation_id", "custom_id")
+_USER_KEYS = ("user", "user_id", "safety_identifier")
+_AS_CODE = re.compile(r"([\w.-]+)\(.*\)", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +91,8 @@ def _record(place: str, value: Any, where: str) -> _Record:
         turns = read_turns([*sent, *_reply(as_dict(outer.get("response")))], where)
     else:
         raise LabError("This is not a conversation: it has no 'turns', 'messages' or 'input'.", _SHAPE, where=where)
-    users = [body.get("user"), body.get("safety_identifier"), as_dict(body.get("metadata")).get("user_id")]
+    holders = (outer, body, as_dict(outer.get("metadata")), as_dict(body.get("metadata")))
+    users = [holder.get(key) for holder in holders for key in _USER_KEYS]
     users += [message.get("name") for message in map(as_dict, as_list(sent)) if message.get("role") == "user"]
     tags = outer.get("tags")
     return _Record(
@@ -118,7 +122,11 @@ def _turn(value: Any, where: str) -> Turn:
     ]
     if not all(isinstance(call, str) and call.strip() for call in calls):
         raise LabError("Each of its 'calls' must be a tool's name.", _SHAPE, where=where)
-    return Turn(value["user"], tuple(call.strip() for call in calls))
+    return Turn(value["user"], tuple(_without_arguments(call.strip()) for call in calls))
+
+
+def _without_arguments(call: str) -> str:
+    return written[1] if (written := _AS_CODE.fullmatch(call)) else call
 
 
 def _continues(old: _Record, new: _Record) -> bool:
