@@ -90,6 +90,14 @@ def read_turns(messages: Any, where: str) -> list[Turn]:
     return [turn.close() for turn in turns if turn.user or turn.named]
 
 
+def gist(message: Any) -> tuple[Any, ...]:
+    """What stays the same when a message is sent again. Cache markers move, and a system prompt may hold the time."""
+    role = part(message, "role")
+    if role in ("system", "developer"):
+        return (role,)
+    return role, _text(part(message, "content")), *((name, str(arguments)) for name, arguments in _calls(message))
+
+
 def search_query(arguments: Any) -> str:
     """From the arguments of a `search_tools` call, as JSON text or parsed. Other text is the query itself."""
     if isinstance(arguments, str):

@@ -28,6 +28,14 @@ def test_a_log_is_read_however_it_was_saved(form):
         assert [conversation.turns for conversation in read(*records).conversations] == [TURNS]
 
 
+def test_requests_are_joined_across_other_conversations_and_moving_cache_markers():
+    marked = user([{"type": "text", "text": "the weather", "cache_control": {"type": "ephemeral"}}])
+    requests = [[marked], [user("a pizza")], [marked], log("anthropic"), [user("a pizza"), user("now")]]
+    recording = read(*({"messages": messages} for messages in requests))
+    expected = [(Turn("the weather"),), TURNS, (Turn("a pizza"), Turn("now"))]
+    assert [conversation.turns for conversation in recording.conversations] == expected
+
+
 def test_an_answer_beside_its_request_counts():
     response = {"choices": [{"message": called("chat", "get_weather")[0]}]}
     (conversation,) = read({"request": request("chat", user("the weather")), "response": response}).conversations

@@ -1,10 +1,10 @@
 """Reads trajectories and providers' message logs. What identifies a user is scrubbed here, before anything sees it."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import accumulate
 from typing import Any
 
 from lab.catalog.values import as_dict, as_list, as_text
@@ -16,7 +16,7 @@ from lab.model.conversation import Conversation, Recording, Turn
 from lab.model.hashing import content_hash, text_hash
 from lab.scrubbing import scrub
 from lab.text import counted
-from lab.turns.messages import as_items, read_turns
+from lab.turns.messages import as_items, gist, read_turns
 
 _SHAPE = (
     'Write each as {"id": "t1", "turns": [{"user": "…", "calls": ["toolA"]}]}, '
@@ -42,7 +42,7 @@ def read_recording(file: SourceFile, name: str | None = None) -> Recording:
     if file.suffix in (".csv", ".tsv"):
         raise LabError("Conversations cannot be read from a table.", f"Use JSON Lines. {_SHAPE}", where=file.name)
     records = [_record(place, value, f"{file.name}, {place}") for place, value in _entries(file)]
-    latest = [old for old, new in pairwise(records) if not _continues(old, new)] + records[-1:]
+    latest = _latest(records)
     spoken = [record for record in latest if record.turns]
     if not spoken:
         raise LabError("It holds no conversation with a turn.", _SHAPE, where=file.name)
@@ -129,9 +129,16 @@ def _without_arguments(call: str) -> str:
     return written[1] if (written := _AS_CODE.fullmatch(call)) else call
 
 
-def _continues(old: _Record, new: _Record) -> bool:
-    """A log of requests repeats a conversation with each one."""
-    return 0 < len(old.sent) < len(new.sent) and new.sent[: len(old.sent)] == old.sent
+def _latest(records: list[_Record]) -> list[_Record]:
+    """A log of requests repeats a conversation with each one, between those of others. Each continues at most one."""
+    latest = dict(enumerate(records))
+    ending_in: defaultdict[int, list[int]] = defaultdict(list)
+    for position, record in enumerate(records):
+        *openings, whole = accumulate(record.sent, lambda so_far, sent: hash((so_far, str(gist(sent)))), initial=0)
+        if earlier := next(filter(None, map(ending_in.get, reversed(openings[1:]))), None):
+            del latest[earlier.pop()]
+        ending_in[whole].append(position)
+    return list(latest.values())
 
 
 def _conversations(records: list[_Record], origin: str) -> Iterator[Conversation]:
