@@ -42,6 +42,18 @@ def test_an_answer_beside_its_request_counts():
     assert conversation.turns == TURNS[:1]
 
 
+def test_an_answer_in_a_batchs_envelope_counts():
+    response = {"body": {"choices": [{"message": called("chat", "get_weather")[0]}]}}
+    assert (
+        read({"body": request("chat", user("the weather")), "response": response}).conversations[0].turns == TURNS[:1]
+    )
+
+
+def test_a_saving_that_the_switch_would_not_make_is_called_out():
+    (warning,) = read({"input": "the weather", "previous_response_id": "resp_1"}).warnings
+    assert "1 request is trimmed here but would not be by the switch" in warning
+
+
 def test_identifiers_are_scrubbed_and_ids_stay_distinct():
     messages = [user("mail kim@example.com for zq_user") | {"name": "zq_user"}]
     recording = read(*({"id": own, "messages": messages} for own in ("a@example.com", "b@example.com", "", "")))

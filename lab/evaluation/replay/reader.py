@@ -17,6 +17,7 @@ from lab.model.hashing import content_hash, text_hash
 from lab.scrubbing import scrub
 from lab.text import counted
 from lab.turns.messages import as_items, gist, read_turns
+from lab.turns.requests import hides_history
 
 _SHAPE = (
     'Write each as {"id": "t1", "turns": [{"user": "…", "calls": ["toolA"]}]}, '
@@ -36,6 +37,7 @@ class _Record:
     tags: tuple[str, ...]
     users: list[str]  # identifiers that came with it
     sent: list[Any]  # a log's messages
+    hides_history: bool
 
 
 def read_recording(file: SourceFile, name: str | None = None) -> Recording:
@@ -49,7 +51,9 @@ def read_recording(file: SourceFile, name: str | None = None) -> Recording:
     conversations = list(_conversations(spoken, file.name))
     pairs = (zip(old.turns, new.turns, strict=True) for old, new in zip(spoken, conversations, strict=True))
     scrubbed = sum(before.user != after.user for turns in pairs for before, after in turns)
+    partial = sum(record.hides_history for record in spoken)
     notes = {
+        "The provider holds earlier turns, so {} trimmed here but would not be by the switch.": ("request", partial),
         "A later request holds the same messages and more, so {} left out.": ("request", len(records) - len(latest)),
         "For want of a turn, {} left out.": ("conversation", len(latest) - len(spoken)),
         "Credentials or user identifiers were found, so {} stored and ranked without them.": ("turn", scrubbed),
@@ -102,11 +106,13 @@ def _record(place: str, value: Any, where: str) -> _Record:
         tuple(filter(None, map(as_text, tags if isinstance(tags, list) else [tags]))),
         list(filter(None, map(as_text, users))),
         as_list(sent),
+        hides_history(body, sent),
     )
 
 
 def _reply(response: dict[str, Any]) -> list[Any]:
-    """Where a log keeps the answer beside its request."""
+    """Where a log keeps the answer beside its request. A batch's has an envelope."""
+    response = as_dict(response.get("body")) or response
     chosen = [as_dict(choice).get("message") for choice in as_list(response.get("choices"))[:1]]
     return [response] if "role" in response else list(filter(None, chosen)) or as_list(response.get("output"))
 
