@@ -74,6 +74,16 @@ def test_the_same_four_of_eight_are_too_few_and_the_number_asked_for_is_enough()
     assert not analyse(trial_of(half - 4, 0, 0, half - 4)).contrasts[0].is_enough
 
 
+@pytest.mark.parametrize(
+    ("table", "is_enough"), [((20, 0, 0, 20), False), ((0, 2, 0, 0), False), ((37, 0, 0, 36), True)]
+)
+def test_a_narrow_interval_over_few_differing_tasks_is_not_enough(table, is_enough):
+    (contrast,) = analyse(trial_of(*table)).contrasts
+    assert contrast.resolve.interval[0] > -0.05
+    assert contrast.is_enough is is_enough
+    assert ("too narrow" in contrast.grounds) is not is_enough
+
+
 def test_unpaired_tasks_and_missing_or_mixed_models_are_called_out():
     rows = [("a", "off", "m1"), ("a", "on", "m2"), ("b", "off", "m1"), ("b", "on", None), ("c", "off", "m1")]
     analysis = analyse(Trial("t", tuple(TaskResult(task, arm, task != "c", model=model) for task, arm, model in rows)))

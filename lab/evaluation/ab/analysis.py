@@ -1,5 +1,6 @@
 """What a trial shows, and what it cannot."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass
@@ -7,7 +8,7 @@ from dataclasses import astuple, dataclass
 from lab.errors import LabError, choose_from
 from lab.evaluation.metrics import METRICS, Values, measure
 from lab.evaluation.significance import Difference, Verdict, corrected, difference
-from lab.evaluation.statistics import PairedTable, newcombe_interval
+from lab.evaluation.statistics import Z_95, PairedTable, newcombe_interval
 from lab.model.kinds import RunKind
 from lab.model.outcome import CaseRow, Status
 from lab.model.trial import TaskResult, Trial
@@ -38,7 +39,7 @@ class Contrast:
 
     @property
     def is_enough(self) -> bool:
-        return self.resolve.verdict() is not Verdict.UNCLEAR or self._interval[0] >= -self.margin
+        return self.resolve.verdict() is not Verdict.UNCLEAR or _rules_out(self._table, -self.margin)
 
     @property
     def headline(self) -> str:
@@ -55,18 +56,17 @@ class Contrast:
         )
         if self.is_enough:
             return text
+        if self._interval[0] >= -self.margin:
+            text += " With so few tasks that differ, that interval is too narrow to rely on."
         accuracy = f"To know it within {self.margin * 100:g} points takes about {self.tasks_needed:,} tasks or more."
         return f"{text} {accuracy}" if self.tasks_needed > len(self.pairs) else f"{text} More tasks would narrow it."
 
     @property
     def tasks_needed(self) -> int:
         """An estimate: the same outcomes are repeated until the interval reaches no further than the margin."""
-        cells = Counter((not after.missed, not before.missed) for before, after in self.pairs)
-        table = PairedTable(cells[True, True], cells[True, False], cells[False, True], cells[False, False])
-        times = 1
+        cells, times = astuple(self._table), 1
         while times * len(self.pairs) < _MOST_TASKS:
-            low, _ = newcombe_interval(PairedTable(*(cell * times for cell in astuple(table))))
-            if self.resolve.change - low <= self.margin:
+            if _rules_out(PairedTable(*(cell * times for cell in cells)), self.resolve.change - self.margin):
                 break
             times += max(times // 20, 1)
         return times * len(self.pairs)
@@ -77,6 +77,11 @@ class Contrast:
         both = [(old, new) for old, new in values if old is not None and new is not None]
         total = sum(old for old, _ in both)
         return sum(new for _, new in both) / total - 1 if total else None
+
+    @property
+    def _table(self) -> PairedTable:
+        cells = Counter((not after.missed, not before.missed) for before, after in self.pairs)
+        return PairedTable(cells[True, True], cells[True, False], cells[False, True], cells[False, False])
 
     @property
     def _interval(self) -> tuple[float, float]:
@@ -112,6 +117,19 @@ def analyse(trial: Trial, baseline: str | None = None, margin: float = DEFAULT_M
     tests = corrected([{_RATE: found} for pairs in paired.values() if (found := difference(METRICS[_RATE], pairs))])
     contrasts = (Contrast(arm, paired[arm], test[_RATE], margin) for arm, test in zip(paired, tests, strict=True))
     return Analysis(trial, baseline, rows, tuple(contrasts), (*trial.warnings, *_cautions(trial, set(tasks))))
+
+
+def _rules_out(table: PairedTable, change: float) -> bool:
+    """Whether the true change is above `change`, by the interval and by Tango's score test.
+
+    The interval alone is too narrow where few tasks differ: it passes 40 equal outcomes, which a true drop of 5 points
+    gives one time in eight.
+    """
+    count, gained, lost = sum(astuple(table)), table.first, table.second
+    slope = (2 * count - gained + lost) * change - gained - lost
+    losing = (math.sqrt(max(slope**2 + 8 * count * lost * change * (1 - change), 0)) - slope) / (4 * count)
+    spread = math.sqrt(max(count * (2 * losing + change * (1 - change)), 0))
+    return newcombe_interval(table)[0] >= change and gained - lost - count * change >= Z_95 * spread
 
 
 def _row(result: TaskResult) -> CaseRow:
