@@ -84,6 +84,11 @@ def test_a_narrow_interval_over_few_differing_tasks_is_not_enough(table, is_enou
     assert ("too narrow" in contrast.grounds) is not is_enough
 
 
+@pytest.mark.parametrize("arms", ["trim-no-core baseline", "on_all_tools off", "enabled disabled", "True False", "1 0"])
+def test_the_baseline_is_the_arm_whose_name_says_so_most_plainly(arms):
+    assert analyse(Trial("t", tuple(TaskResult("a", arm, True) for arm in arms.split()))).baseline == arms.split()[1]
+
+
 def test_unpaired_tasks_and_missing_or_mixed_models_are_called_out():
     rows = [("a", "off", "m1"), ("a", "on", "m2"), ("b", "off", "m1"), ("b", "on", None), ("c", "off", "m1")]
     analysis = analyse(Trial("t", tuple(TaskResult(task, arm, task != "c", model=model) for task, arm, model in rows)))

@@ -16,7 +16,8 @@ from lab.text import counted, some_of, split_words
 
 DEFAULT_MARGIN = 0.05
 _MEASURES = ("input_tokens", "output_tokens", "cost")
-_CONTROL_WORDS = frozenset("off baseline control full untrimmed none all before without no a".split())
+# The surest first, since "no" is also in "trim-no-core".
+_CONTROL_WORDS = "baseline control untrimmed off disabled false full before without none no all a".split()
 _MOST_TASKS = 10**6
 _RATE = "resolve_rate"
 
@@ -111,12 +112,17 @@ def analyse(trial: Trial, baseline: str | None = None, margin: float = DEFAULT_M
     arms, tasks = trial.by_arm(), trial.paired_tasks()
     if baseline and baseline not in arms:
         raise LabError(f"The results have no arm {baseline!r}.", choose_from(baseline, arms))
-    baseline = baseline or min(arms, key=lambda arm: _CONTROL_WORDS.isdisjoint(split_words(arm)))
+    baseline = baseline or min(arms, key=_doubt_as_baseline)
     rows = {arm: [_row(arms[arm][task]) for task in tasks] for arm in dict.fromkeys([baseline, *arms])}
     paired = {arm: tuple(zip(rows[baseline], own, strict=True)) for arm, own in rows.items() if arm != baseline}
     tests = corrected([{_RATE: found} for pairs in paired.values() if (found := difference(METRICS[_RATE], pairs))])
     contrasts = (Contrast(arm, paired[arm], test[_RATE], margin) for arm, test in zip(paired, tests, strict=True))
     return Analysis(trial, baseline, rows, tuple(contrasts), (*trial.warnings, *_cautions(trial, set(tasks))))
+
+
+def _doubt_as_baseline(arm: str) -> int:
+    words = split_words("off" if arm == "0" else arm)
+    return next((at for at, word in enumerate(_CONTROL_WORDS) if word in words), len(_CONTROL_WORDS))
 
 
 def _rules_out(table: PairedTable, change: float) -> bool:
