@@ -2,6 +2,7 @@ import json
 from html import escape
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
@@ -51,6 +52,8 @@ def test_the_demos_replay_from_its_chart_to_one_turn(page, demo_url, demo_store)
     page.keyboard.press("Enter")
     settle(page)
     assert plotted(page, "costs")["Without caching"]["x"] == [2 * amount for amount in before]
+    saved = [float(row["Without caching"]) for row in download_table(page, "estimated-costs")]
+    assert saved == pytest.approx([2 * amount for amount in before], abs=1e-3)
 
     click_row(page, 0, grid=1)
     expect(page.get_by_text(missed[0].row.cause)).to_be_visible()

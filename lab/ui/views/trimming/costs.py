@@ -51,7 +51,8 @@ def show(card: Any, subject: Subject, run: Run) -> None:
             "turn, and one after each call. Any change to the list of tools empties the cache; it never expires here."
         )
     with card.header_extras:
-        tables.download("estimated-costs", _HEADER, rows)
+        figures = (_figures(_NAMES[mode], sent.coverage, estimates[_NAMES[mode]]) for mode, sent in traffic.items())
+        tables.download("estimated-costs", _HEADER, figures)
 
 
 def _pricing() -> Pricing:
@@ -68,6 +69,10 @@ def _pricing() -> Pricing:
     why = "For light traffic. Otherwise it finds the tools that the one before it cached, if they are the same."
     st.checkbox("Each conversation starts with an empty cache", help=why, **address.bound("cold", is_cold))
     return Pricing(**values, shared_cache=not is_cold)
+
+
+def _figures(name: str, coverage: float | None, own: Estimate) -> list[object]:
+    return [name, coverage, own.tokens, own.list_changes, own.read_share, own.uncached, own.cached]
 
 
 def _row(name: str, coverage: float | None, own: Estimate, full: Estimate) -> list[object]:
