@@ -7,6 +7,8 @@ from pathlib import PurePath
 from typing import Any
 from urllib.parse import unquote
 
+from lab.catalog.live.config import server_entries
+from lab.catalog.live.servers import CONFIG
 from lab.catalog.naming import name_across_sources, name_within_source
 from lab.catalog.openapi import is_openapi, read_openapi
 from lab.catalog.references import References, referring_nodes
@@ -44,6 +46,9 @@ def read_catalog(files: Sequence[SourceFile], name: str | None = None) -> Catalo
 def _read_source(
     file: SourceFile, values: list[Any], uploads: dict[str, SourceFile], warnings: list[str]
 ) -> list[Tool]:
+    if server_entries(values[0]) is not None:
+        remedy = f"To start or call them, ask for it on the command line: --catalog {CONFIG}{file.name}"
+        raise LabError("This file lists MCP servers, not their tools.", remedy, where=file.name)
     try:
         if all(map(is_openapi, values)):
             specs = [read_openapi(spec, References(file, spec, uploads, warnings), file.name) for spec in values]

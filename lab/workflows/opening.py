@@ -2,10 +2,13 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 
 from lab.catalog.profiles import read_profile
 from lab.catalog.reader import read_catalog
+from lab.catalog.sources import open_sources
 from lab.files.source import PathLike, SourceFile
+from lab.masking import mask_credentials
 from lab.model.profile import NO_PROFILE, Profile
 from lab.model.tool import Catalog
 
@@ -13,9 +16,10 @@ Paths = PathLike | Sequence[PathLike]
 
 
 def open_catalog(paths: Paths) -> Catalog:
-    listed = [paths] if isinstance(paths, str | os.PathLike) else paths
-    once_each = {os.path.realpath(path): path for path in listed}
-    return read_catalog([SourceFile.open(path) for path in once_each.values()])
+    """It may start a program or call an address, so `paths` never come from a browser, a bundle or the store."""
+    warnings: list[str] = []
+    catalog = read_catalog(open_sources([paths] if isinstance(paths, str | os.PathLike) else paths, warnings))
+    return replace(catalog, warnings=(*map(mask_credentials, warnings), *catalog.warnings))
 
 
 def open_profile(path: PathLike | None) -> Profile:

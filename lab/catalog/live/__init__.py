@@ -1,0 +1,1 @@
+"""Catalogs from running MCP servers. Only `client.py` imports the `mcp` extra."""
