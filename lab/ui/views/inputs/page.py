@@ -4,12 +4,13 @@ import streamlit as st
 
 from lab.ui import address, markup
 from lab.ui.session import current_store
-from lab.ui.views.inputs import catalog, profile, run, suite, trial, upload
+from lab.ui.views.inputs import catalog, changes, profile, run, suite, trial, upload
 from lab.ui.views.inputs.bench import choices, read_bench, show_announcement
 
 _TABS = {
     "suite": ("Suite", suite.show),
     "catalog": ("Catalog", catalog.show),
+    "changes": ("Catalog changes", changes.show),
     "profile": ("Profile", profile.show),
     "try": ("Try a query", trial.show),
     "upload": ("Upload", upload.show),

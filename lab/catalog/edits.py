@@ -1,0 +1,109 @@
+"""What differs between two versions of a catalog, tool by tool."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from lab.model.tool import Catalog, Field, Tool
+
+
+class ChangeKind(StrEnum):
+    ADDED = "added"
+    REMOVED = "removed"
+    EDITED = "edited"
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """A side is empty where the part is absent."""
+
+    part: str
+    before: str
+    after: str
+
+
+@dataclass(frozen=True, slots=True)
+class ToolChange:
+    tool: str
+    kind: ChangeKind
+    text: str  # what the tool says of itself
+    edits: tuple[Edit, ...] = ()
+
+
+def _yes_or_no(flag: bool | None) -> str:
+    return "" if flag is None else "yes" if flag else "no"
+
+
+_OF_TOOL: dict[str, Callable[[Tool], str]] = {
+    "Summary": lambda tool: tool.summary,
+    "Description": lambda tool: tool.description,
+    "Route": lambda tool: tool.route,
+    "Tags": lambda tool: ", ".join(sorted(tool.tags)),
+    "Response shape": lambda tool: tool.response_shape.value,
+    "Read-only hint": lambda tool: _yes_or_no(tool.read_only_hint),
+    "Links": lambda tool: ", ".join(sorted(f"{k.path} fills {k.field} of {k.consumer}" for k in tool.links)),
+    "Auth": lambda tool: " or ".join(
+        " and ".join(f"{s.name} ({s.kind}, {s.location} {s.parameter})" for s in option) or "none"
+        for option in tool.security
+    ),
+    "Base path": lambda tool: tool.base_path,
+    "Body's media type": lambda tool: tool.body_media_type,
+}
+_OF_FIELD: dict[str, Callable[[Field], str]] = {
+    "required": lambda field: _yes_or_no(field.required),
+    "type": lambda field: field.type,
+    "description": lambda field: field.description,
+    "choices": lambda field: ", ".join(sorted(field.choices)),
+    "default": lambda field: "" if field.default is None else str(field.default),
+    "schema": lambda field: field.schema_name,
+    "item type": lambda field: field.item_type,
+    "style": lambda field: field.style,
+    "exploded": lambda field: _yes_or_no(field.explode),
+    "whole body": lambda field: _yes_or_no(field.whole_body),
+    "file": lambda field: _yes_or_no(field.is_file),
+}
+
+
+def tool_changes(before: Catalog, after: Catalog) -> list[ToolChange]:
+    """By name. The order of tools and of fields is no change."""
+    old, new = ({tool.name: tool for tool in catalog.tools} for catalog in (before, after))
+    sources_count = before.has_several_sources and after.has_several_sources
+    changes = []
+    for name in sorted(old | new):
+        if name not in old:
+            changes.append(ToolChange(name, ChangeKind.ADDED, new[name].text))
+        elif name not in new:
+            changes.append(ToolChange(name, ChangeKind.REMOVED, old[name].text))
+        elif old[name] != new[name] and (edits := _edits(old[name], new[name], sources_count=sources_count)):
+            changes.append(ToolChange(name, ChangeKind.EDITED, new[name].text, edits))
+    return changes
+
+
+def _edits(old: Tool, new: Tool, *, sources_count: bool) -> tuple[Edit, ...]:
+    edits = [
+        *_differing(_OF_TOOL, old, new),
+        *_field_edits("Input", old.consumes, new.consumes),
+        *_field_edits("Output", old.produces, new.produces),
+    ]
+    if sources_count and old.source != new.source:
+        edits.append(Edit("Source", old.source, new.source))
+    if not edits and old.fingerprint() != new.fingerprint():  # such as a nested schema, which the lab does not keep
+        edits.append(Edit("Other parts of the schema", f"{old.tokens:,} tokens", f"{new.tokens:,} tokens"))
+    return tuple(edits)
+
+
+def _differing(parts: dict[str, Callable[[Any], str]], old: object, new: object, prefix: str = "") -> Iterator[Edit]:
+    return (Edit(prefix + part, read(old), read(new)) for part, read in parts.items() if read(old) != read(new))
+
+
+def _field_edits(role: str, before: Sequence[Field], after: Sequence[Field]) -> Iterator[Edit]:
+    old, new = ({(f.location, f.parent, f.name): f for f in fields} for fields in (before, after))
+    for key, field in (old | new).items():
+        place = "" if field.location in ("argument", "response") else f" ({field.location})"
+        part = f"{role} {'.'.join(filter(None, key[1:]))}{place}"
+        if key in old and key in new:
+            yield from _differing(_OF_FIELD, old[key], new[key], f"{part}: ")
+        else:
+            brief = ", ".join(filter(None, [field.type or "any type", "required" * field.required]))
+            yield Edit(part, brief, "") if key in old else Edit(part, "", brief)

@@ -1,0 +1,45 @@
+"""The command that compares two versions of a catalog."""
+
+from functools import partial
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from lab.cli import options
+from lab.cli.options import example
+from lab.retrieval.engine import DEFAULT_ENGINE
+
+app = typer.Typer()
+
+
+@app.command(
+    epilog=example("changes old.yaml new.yaml --suite suite.jsonl", 'changes notes "mcp-stdio:python notes.py"')
+)
+def changes(
+    old: Annotated[str, Argument(metavar="OLD", help="A file, an MCP server, or a stored catalog: NAME or NAME@2.")],
+    new: Annotated[list[str], Argument(metavar="NEW...", help="The same, or several sources.")],
+    suite: Annotated[str | None, Option(metavar="FILE", help="Also find the cases that each change touches.")] = None,
+    profile: options.Profile = None,
+    engine: options.Engine = DEFAULT_ENGINE,
+    embedding_model: options.EmbeddingModel = None,
+    top_k: options.SuiteTopK = None,
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    """Show what changed between two versions of a catalog."""
+    from lab.cli import changes_output, output
+    from lab.evaluation.suites import read_suite
+    from lab.files.source import SourceFile
+    from lab.retrieval.retriever import Retriever
+    from lab.store.database import Store
+    from lab.workflows.catalog_changes import compare_catalogs, open_version
+    from lab.workflows.opening import open_profile
+
+    cases = read_suite(SourceFile.open(suite)) if suite else None
+    retriever_of = partial(Retriever, profile=open_profile(profile), engine=engine, embedding_model=embedding_model)
+    before, after = open_version(Store(store), [old]), open_version(Store(store), new)
+    with output.progress("Running cases on both") as on_progress:
+        found = compare_catalogs(before, after, cases, retriever_of, top_k, on_progress)
+    output.warn(dict.fromkeys((*before.warnings, *after.warnings, *(cases.warnings if cases else ()))))
+    output.show(found, changes_output.document if as_json else changes_output.summary)

@@ -1,0 +1,68 @@
+"""A catalog's changes, for scripts and for people."""
+
+from dataclasses import asdict
+from textwrap import shorten
+
+from rich.console import Group, RenderableType
+
+from lab.catalog.edits import ChangeKind, Edit, ToolChange
+from lab.cli.output import plain, table, title
+from lab.evaluation.impact import Touch
+from lab.reports.documents import Document
+from lab.text import counted, some_of
+from lab.workflows.catalog_changes import CatalogChanges
+
+_MOST_EDITS = 8
+_LONGEST_TEXT = 200
+
+
+def document(found: CatalogChanges) -> Document:
+    return {
+        **{kind.value: [change.tool for change in found.changes if change.kind is kind] for kind in ChangeKind},
+        "changes": [
+            {
+                "tool": change.tool,
+                "change": change.kind,
+                "edits": list(map(asdict, change.edits)),
+                "cases": found.impact and list(map(_case, found.touched_by(change))),
+            }
+            for change in found.changes
+        ],
+        "indirect_cases": found.impact and list(map(_case, found.impact.indirect)),
+    }
+
+
+def summary(found: CatalogChanges) -> Group:
+    parts: list[RenderableType] = [title(found.summary)]
+    if found.changes:
+        header = ("Tool", "Change", "What", "Cases")[: 4 if found.impact else 3]
+        rows = ((c.tool, c.kind, _what(c), _cases(found.touched_by(c)))[: len(header)] for c in found.by_weight)
+        parts.append(table(header, rows))
+    if found.impact is None and found.changes:
+        parts.append(plain("Add --suite FILE to see the cases that they touch."))
+    elif found.impact and found.impact.indirect:
+        parts.append(plain(f"Moved only by the words' new weights: {_cases(found.impact.indirect)}"))
+    return Group(*parts)
+
+
+def _case(touch: Touch) -> Document:
+    sides = {"before": touch.before, "after": touch.after}
+    return {"id": touch.after.id, "role": touch.role, "effect": touch.effect} | {
+        side: {"status": row.status, "miss_category": row.miss_category, "expected_rank": row.expected_rank}
+        for side, row in sides.items()
+    }
+
+
+def _what(change: ToolChange) -> str:
+    lines = [_edit(edit) for edit in change.edits[:_MOST_EDITS]] or [shorten(change.text, _LONGEST_TEXT)]
+    rest = len(change.edits) - _MOST_EDITS
+    return "; ".join([*lines, f"and {counted(rest, 'more edit')}"] if rest > 0 else lines)
+
+
+def _edit(edit: Edit) -> str:
+    before, after = (shorten(text, _LONGEST_TEXT) or "none" for text in (edit.before, edit.after))
+    return f"{edit.part}: {before} → {after}"
+
+
+def _cases(touches: list[Touch]) -> str:
+    return some_of([t.after.id + ("" if t.effect == "same" else f" ({t.effect})") for t in touches]) or "none"

@@ -1,0 +1,118 @@
+"""What changed since another version of the catalog, and the cases that each change touches."""
+
+import streamlit as st
+
+from lab.catalog.edits import ToolChange
+from lab.errors import LabError
+from lab.evaluation.impact import Role, Touch
+from lab.model.outcome import CaseRow
+from lab.model.run import InputKind, InputVersion
+from lab.ui import address, markup, tables
+from lab.ui.views import shared
+from lab.ui.views.inputs.bench import Bench
+from lab.workflows.catalog_changes import CatalogChanges, compare_stored
+
+_ROLES = {
+    Role.TARGET: "Its target",
+    Role.PRODUCER: "A producer",
+    Role.NAMED: "Named in it",
+    Role.CANDIDATE: "A candidate",
+}
+_EFFECTS = {"broken": "Broken", "fixed": "Fixed", "moved": "Moved", "same": "No effect"}
+_MOST_EDITS = 20
+
+
+def show(bench: Bench) -> None:
+    others = {key: v for key, v in bench.shelf.choices(InputKind.CATALOG).items() if v != bench.catalog}
+    if bench.catalog is None or not others:
+        advice = "Upload the catalog's next version under the same name, or run a suite on it, to see what changed."
+        markup.note("There is no other version yet.", advice)
+        return
+    earlier = _choose_other(bench, bench.catalog, others)
+    bar = st.empty()
+
+    def show_progress(done: int, total: int) -> None:
+        if done % 50 == 0:
+            bar.progress(done / total, "Running the cases on both versions")
+
+    found = compare_stored(
+        bench.store, (earlier, bench.catalog), bench.suite, bench.profile, bench.engine, show_progress
+    )
+    bar.empty()
+    markup.note(f"From {earlier.title} to {bench.catalog.title}.", found.summary)
+    if found.changes:
+        change = _choose_change(found, f"{earlier.content_hash}-{bench.catalog.content_hash}")
+        _show_change(change, found.touched_by(change) if found.impact else None)
+    if found.impact and found.impact.indirect:
+        note = "No changed tool is among their candidates, but a word's weight depends on the whole catalog."
+        _show_cases("indirect-cases", found.impact.indirect, st.card("Other cases that moved", caption=note))
+
+
+def _choose_other(bench: Bench, catalog: InputVersion, others: dict[str, InputVersion]) -> InputVersion:
+    """By default the version before."""
+    usual = max(others, key=lambda key: (others[key].name == catalog.name, others[key].version < catalog.version))
+    wanted = address.read("since") or usual
+    if (found := bench.shelf.find(InputKind.CATALOG, wanted)) is None:
+        raise LabError(f"The store has no catalog called {wanted!r}.", "Choose one from the list.")
+    chosen = next((key for key in others if others[key] == found), usual)
+    titles, binding = shared.version_titles(others), address.bound("since", chosen, clears=("change",))
+    st.selectbox("Changes since", list(titles), format_func=titles.__getitem__, width=360, **binding)
+    return others[chosen]
+
+
+def _choose_change(found: CatalogChanges, key: str) -> ToolChange:
+    changes = found.by_weight
+    rows = []
+    for change in changes:
+        effects = [touch.effect for touch in found.touched_by(change)]
+        counts = {"Cases": len(effects), "Broken": effects.count("broken"), "Fixed": effects.count("fixed")}
+        what = ", ".join(edit.part for edit in change.edits) or change.text.partition("\n")[0][:300]
+        rows.append(
+            {"Tool": change.tool, "Change": change.kind.title(), **(counts if found.impact else {}), "What": what}
+        )
+    card = st.card("Changed tools", caption="Click a tool to see its edits and its cases below.")
+    columns = dict.fromkeys(rows[0]) | {"What": tables.text_column(380)}
+    clicked = tables.clickable_grid("changed-tools", rows, card, columns=columns, most_rows=8, key=f"changes-{key}")
+    if clicked is not None:
+        address.write(change=changes[clicked].tool)
+    return next((change for change in changes if change.tool == address.read("change")), changes[0])
+
+
+def _show_change(change: ToolChange, touches: list[Touch] | None) -> None:
+    markup.heading(f"{change.tool} was {change.kind}")
+    if change.edits:
+        rows = [
+            (edit.part, edit.before or markup.muted("none"), edit.after or markup.muted("none"))
+            for edit in change.edits
+        ]
+        tables.prose_card("Edits", "edits", ("Part", "Before", "After"), rows, most_rows=_MOST_EDITS)
+    else:
+        markup.text(change.text or "It has no description.")
+    if touches:
+        note = "Each case ran on both versions, so its effect is that of all the changes together. No call was made."
+        _show_cases("touched-cases", touches, st.card("Cases that it touches", caption=note))
+    elif touches is None:
+        markup.note("No suite is chosen.", "Choose one to see the cases that each change touches.")
+    else:
+        markup.note("It touches no case.", "No case of this suite names it or has it among its candidates.")
+
+
+def _show_cases(name: str, touches: list[Touch], card: object) -> None:
+    rows = [
+        {
+            "Query": touch.after.query,
+            **({"The tool is": _ROLES[touch.role]} if touch.role else {}),
+            "Effect": _EFFECTS[touch.effect],
+            "Rank": f"{_rank(touch.before)} → {_rank(touch.after)}",
+            "Outcome now": tables.outcome_cell(touch.after.outcome),
+            "Expected tool": touch.after.expected_target,
+            "Case": touch.after.id,
+        }
+        for touch in touches
+    ]
+    shown = {"Query": tables.text_column(280), "Outcome now": tables.outcome_column()}
+    tables.grid(name, rows, card, columns=dict.fromkeys(list(rows[0])[:-1]) | shown)
+
+
+def _rank(row: CaseRow) -> str:
+    return str(row.expected_rank or "none")
