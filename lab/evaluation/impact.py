@@ -63,7 +63,8 @@ def measure_impact(
     """Runs each case on both sides, as far as its plan. Nothing is called."""
     impact = Impact(len(new[0]), {change.tool: [] for change in changes}, [])
     for done, (old_case, new_case) in enumerate(zip(old[0], new[0], strict=True) if changes else (), start=1):
-        before, after = run_case(old_case, old[1], top_k), run_case(new_case, new[1], top_k)
+        before = run_case(old_case, old[1], top_k, by_word=False)
+        after = run_case(new_case, new[1], top_k, by_word=False)
         roles = {tool: role for tool, role in _roles(before, after).items() if tool in impact.by_tool}
         for tool, role in roles.items():
             impact.by_tool[tool].append(Touch(before.row, after.row, role))

@@ -23,7 +23,7 @@ from lab.errors import LabError
 from lab.version import __version__
 
 # As it was sent, so that a live catalog equals one that was saved to a file.
-_PAGE = TypeAdapter(dict[str, Any])
+_PAGE: TypeAdapter[Any] = TypeAdapter(dict[str, Any])
 _LARGEST_PAGE = 100_000_000
 _STDERR_TAIL = 64_000
 _CHATTY_LOGGERS = ("mcp", "client", "httpx2", "httpcore2")
@@ -91,7 +91,7 @@ class _Visit:
 
     async def _pages(self, client: Client) -> list[Any]:
         tools: list[Any] = []
-        cursor, seen = None, set()
+        cursor, seen = None, set[str]()
         while True:
             request = types.ListToolsRequest(params=types.PaginatedRequestParams(cursor=cursor))
             try:

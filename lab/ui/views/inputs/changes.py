@@ -1,5 +1,7 @@
 """What changed since another version of the catalog, and the cases that each change touches."""
 
+from textwrap import shorten
+
 import streamlit as st
 
 from lab.catalog.edits import ToolChange
@@ -7,6 +9,7 @@ from lab.errors import LabError
 from lab.evaluation.impact import Role, Touch
 from lab.model.outcome import CaseRow
 from lab.model.run import InputKind, InputVersion
+from lab.text import some_of
 from lab.ui import address, markup, tables
 from lab.ui.views import shared
 from lab.ui.views.inputs.bench import Bench
@@ -20,6 +23,7 @@ _ROLES = {
 }
 _EFFECTS = {"broken": "Broken", "fixed": "Fixed", "moved": "Moved", "same": "No effect"}
 _MOST_EDITS = 20
+_BRIEF = 60
 
 
 def show(bench: Bench) -> None:
@@ -66,7 +70,7 @@ def _choose_change(found: CatalogChanges, key: str) -> ToolChange:
     for change in changes:
         effects = [touch.effect for touch in found.touched_by(change)]
         counts = {"Cases": len(effects), "Broken": effects.count("broken"), "Fixed": effects.count("fixed")}
-        what = ", ".join(edit.part for edit in change.edits) or change.text.partition("\n")[0][:300]
+        what = some_of([edit.part for edit in change.edits], 2) or shorten(change.text, _BRIEF, placeholder=" …")
         rows.append(
             {"Tool": change.tool, "Change": change.kind.title(), **(counts if found.impact else {}), "What": what}
         )
@@ -103,7 +107,7 @@ def _show_cases(name: str, touches: list[Touch], card: object) -> None:
             "Query": touch.after.query,
             **({"The tool is": _ROLES[touch.role]} if touch.role else {}),
             "Effect": _EFFECTS[touch.effect],
-            "Rank": f"{_rank(touch.before)} → {_rank(touch.after)}",
+            "Target's rank": f"{_rank(touch.before)} → {_rank(touch.after)}",
             "Outcome now": tables.outcome_cell(touch.after.outcome),
             "Expected tool": touch.after.expected_target,
             "Case": touch.after.id,

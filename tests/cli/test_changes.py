@@ -1,0 +1,97 @@
+import json
+from pathlib import Path
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+import lab
+from lab.catalog.edits import Edit, tool_changes
+from lab.cli import changes
+from lab.errors import LabError
+from tests.builders import INTEGER, STRING, catalog_of, mcp_tool, notes_server, object_of, operation, shop_spec
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def call(capsys):
+    def called(_command, *arguments):
+        changes.app(list(map(str, arguments)), standalone_mode=False)
+        return capsys.readouterr().out
+
+    return called
+
+
+@pytest.fixture
+def next_shop(write):
+    """One tool removed, one reworded, and one added that takes another's case."""
+    spec = shop_spec()
+    del spec["paths"]["/sales/orders/count"]
+    spec["paths"]["/logistics/shipments"]["get"]["summary"] = "List parcels <b>now</b>"
+    spec["paths"]["/notes"] = {"get": operation("showOrderNotes", "Notes")}
+    return write("next/shop.json", spec)
+
+
+def edits_between(old, new):
+    (change,) = tool_changes(catalog_of({"tools": [old]}), catalog_of({"tools": [new]}))
+    return change.edits
+
+
+def test_an_edited_tool_says_which_parts_changed():
+    old = mcp_tool("find", "Find.", inputSchema=object_of(["word"], word=STRING, page=STRING, old=STRING))
+    new = mcp_tool("find", "Find notes.", inputSchema=object_of(["limit"], word=STRING, page=INTEGER, limit=INTEGER))
+    assert edits_between(old, new | {"annotations": {"readOnlyHint": True}}) == (
+        Edit("Description", "Find.", "Find notes."),
+        Edit("Read-only hint", "", "yes"),
+        Edit("Input word: required", "yes", "no"),
+        Edit("Input page: type", "string", "integer"),
+        Edit("Input old", "string", ""),
+        Edit("Input limit", "", "integer, required"),
+    )
+
+
+def test_a_change_that_the_lab_keeps_only_the_size_of_is_still_told():
+    old, new = (mcp_tool("find", inputSchema=object_of(word=STRING | more)) for more in ({}, {"pattern": "[a-z]+"}))
+    assert [edit.part for edit in edits_between(old, new)] == ["Other parts of the schema"]
+
+
+def test_order_and_the_files_name_are_no_change():
+    reordered = {"tools": notes_server()["tools"][::-1]}
+    assert tool_changes(catalog_of(notes_server()), catalog_of(reordered, "other.json")) == []
+
+
+def test_each_change_names_its_cases_and_their_effect(call, shop, next_shop, cases):
+    found = json.loads(call("changes", shop, next_shop, "--suite", cases, "--json"))
+    assert (found["added"], found["removed"], found["edited"]) == (
+        ["showOrderNotes"],
+        ["countOrders"],
+        ["searchShipments"],
+    )
+    touched = {c["tool"]: {case["id"]: (case["role"], case["effect"]) for case in c["cases"]} for c in found["changes"]}
+    assert touched["countOrders"]["count"] == ("target", "broken")
+    assert touched["searchShipments"]["parcels"] == ("target", "fixed")
+    assert touched["showOrderNotes"]["order"][0] == "candidate"
+    assert "order" not in touched["searchShipments"]
+
+
+def test_a_stored_version_stands_for_a_file(call, shop, next_shop, cases):
+    lab.run_suite(cases, shop)
+    assert "No tool differs." in call("changes", "shop@1", shop)
+    assert "Summary: Search shipments → List parcels" in call("changes", "shop", next_shop)
+    with pytest.raises(LabError, match="Did you mean 'shop'"):
+        call("changes", "shopp", next_shop)
+
+
+def test_the_tab_shows_the_same(shop, next_shop, cases):
+    for catalog in (shop, next_shop):
+        lab.run_suite(cases, catalog, allow_unknown_targets=True)
+    app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=60).switch_page("lab/ui/pages/inputs.py")
+    app.query_params.update(tab="changes", change="searchShipments")
+    app.run()
+    assert not app.exception
+    tools, touched = (grid.value for grid in app.dataframe[:2])
+    assert (tools["Tool"][0], tools["Broken"][0], len(tools)) == ("countOrders", 2, 3)
+    assert touched.loc[0, ["Query", "The tool is", "Effect"]].tolist() == ["list parcels", "Its target", "Fixed"]
+    page = "".join(element.proto.body for element in app.get("html"))
+    assert "From shop v1 to shop v2." in page
+    assert "List parcels &lt;b&gt;now" in page
