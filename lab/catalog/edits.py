@@ -1,11 +1,15 @@
 """What differs between two versions of a catalog, tool by tool."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
 from lab.model.tool import Catalog, Field, Tool
+from lab.text import some_of
+
+_CONTEXT, _LONGEST_BRIEF, _LONGEST_SIDE = 30, 58, 200
 
 
 class ChangeKind(StrEnum):
@@ -22,6 +26,13 @@ class Edit:
     before: str
     after: str
 
+    def __str__(self) -> str:
+        """Long texts are shown from just before they part."""
+        shared = len(os.path.commonprefix([self.before, self.after]))
+        start = shared - _CONTEXT if shared > 2 * _CONTEXT else 0
+        sides = (("…" if start else "") + _cut(text[start:], _LONGEST_SIDE) for text in (self.before, self.after))
+        return f"{self.part}: {' → '.join(side or 'none' for side in sides)}"
+
 
 @dataclass(frozen=True, slots=True)
 class ToolChange:
@@ -29,6 +40,14 @@ class ToolChange:
     kind: ChangeKind
     text: str  # what the tool says of itself
     edits: tuple[Edit, ...] = ()
+
+    @property
+    def brief(self) -> str:
+        return some_of([edit.part for edit in self.edits], 2) or _cut(self.text.partition("\n")[0], _LONGEST_BRIEF)
+
+
+def _cut(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[:length].rstrip()}…"
 
 
 def _yes_or_no(flag: bool | None) -> str:

@@ -1,11 +1,10 @@
 """A catalog's changes, for scripts and for people."""
 
 from dataclasses import asdict
-from textwrap import shorten
 
 from rich.console import Group, RenderableType
 
-from lab.catalog.edits import ChangeKind, Edit, ToolChange
+from lab.catalog.edits import ChangeKind, ToolChange
 from lab.cli.output import plain, table, title
 from lab.evaluation.impact import Touch
 from lab.reports.documents import Document
@@ -13,7 +12,6 @@ from lab.text import counted, some_of
 from lab.workflows.catalog_changes import CatalogChanges
 
 _MOST_EDITS = 8
-_LONGEST_TEXT = 200
 
 
 def document(found: CatalogChanges) -> Document:
@@ -54,14 +52,9 @@ def _case(touch: Touch) -> Document:
 
 
 def _what(change: ToolChange) -> str:
-    lines = [_edit(edit) for edit in change.edits[:_MOST_EDITS]] or [shorten(change.text, _LONGEST_TEXT)]
+    lines = list(map(str, change.edits[:_MOST_EDITS])) or [change.brief]
     rest = len(change.edits) - _MOST_EDITS
     return "; ".join([*lines, f"and {counted(rest, 'more edit')}"] if rest > 0 else lines)
-
-
-def _edit(edit: Edit) -> str:
-    before, after = (shorten(text, _LONGEST_TEXT) or "none" for text in (edit.before, edit.after))
-    return f"{edit.part}: {before} → {after}"
 
 
 def _cases(touches: list[Touch]) -> str:

@@ -55,6 +55,10 @@ def test_a_change_that_the_lab_keeps_only_the_size_of_is_still_told():
     assert [edit.part for edit in edits_between(old, new)] == ["Other parts of the schema"]
 
 
+def test_a_long_text_is_shown_where_it_changes():
+    assert str(Edit("Description", "x" * 500 + " old", "x" * 500 + " new")).endswith(f"old → …{'x' * 29} new")
+
+
 def test_order_and_the_files_name_are_no_change():
     reordered = {"tools": notes_server()["tools"][::-1]}
     assert tool_changes(catalog_of(notes_server()), catalog_of(reordered, "other.json")) == []

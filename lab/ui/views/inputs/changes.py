@@ -1,7 +1,5 @@
 """What changed since another version of the catalog, and the cases that each change touches."""
 
-from textwrap import shorten
-
 import streamlit as st
 
 from lab.catalog.edits import ToolChange
@@ -9,7 +7,6 @@ from lab.errors import LabError
 from lab.evaluation.impact import Role, Touch
 from lab.model.outcome import CaseRow
 from lab.model.run import InputKind, InputVersion
-from lab.text import some_of
 from lab.ui import address, markup, tables
 from lab.ui.views import shared
 from lab.ui.views.inputs.bench import Bench
@@ -23,7 +20,6 @@ _ROLES = {
 }
 _EFFECTS = {"broken": "Broken", "fixed": "Fixed", "moved": "Moved", "same": "No effect"}
 _MOST_EDITS = 20
-_BRIEF = 60
 
 
 def show(bench: Bench) -> None:
@@ -70,9 +66,13 @@ def _choose_change(found: CatalogChanges, key: str) -> ToolChange:
     for change in changes:
         effects = [touch.effect for touch in found.touched_by(change)]
         counts = {"Cases": len(effects), "Broken": effects.count("broken"), "Fixed": effects.count("fixed")}
-        what = some_of([edit.part for edit in change.edits], 2) or shorten(change.text, _BRIEF, placeholder=" …")
         rows.append(
-            {"Tool": change.tool, "Change": change.kind.title(), **(counts if found.impact else {}), "What": what}
+            {
+                "Tool": change.tool,
+                "Change": change.kind.title(),
+                **(counts if found.impact else {}),
+                "What": change.brief,
+            }
         )
     card = st.card("Changed tools", caption="Click a tool to see its edits and its cases below.")
     columns = dict.fromkeys(rows[0]) | {"What": tables.text_column(380)}
