@@ -1,9 +1,10 @@
 """What differs between two versions of a catalog, tool by tool."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import takewhile
+from operator import eq
 from typing import Any
 
 from lab.model.tool import Catalog, Field, Tool
@@ -28,7 +29,7 @@ class Edit:
 
     def __str__(self) -> str:
         """Long texts are shown from just before they part."""
-        shared = len(os.path.commonprefix([self.before, self.after]))
+        shared = sum(takewhile(bool, map(eq, self.before, self.after)))
         start = shared - _CONTEXT if shared > 2 * _CONTEXT else 0
         sides = (("…" if start else "") + _cut(text[start:], _LONGEST_SIDE) for text in (self.before, self.after))
         return f"{self.part}: {' → '.join(side or 'none' for side in sides)}"

@@ -4,10 +4,13 @@ from pathlib import Path
 import pytest
 from streamlit.testing.v1 import AppTest
 
-import lab
 from lab.catalog.edits import Edit, tool_changes
 from lab.cli import changes
 from lab.errors import LabError
+from lab.evaluation.suites import read_suite
+from lab.files.source import SourceFile
+from lab.workflows import library
+from lab.workflows.opening import open_catalog
 from tests.builders import INTEGER, STRING, catalog_of, mcp_tool, notes_server, object_of, operation, shop_spec
 
 ROOT = Path(__file__).parents[2]
@@ -78,17 +81,17 @@ def test_each_change_names_its_cases_and_their_effect(call, shop, next_shop, cas
     assert "order" not in touched["searchShipments"]
 
 
-def test_a_stored_version_stands_for_a_file(call, shop, next_shop, cases):
-    lab.run_suite(cases, shop)
+def test_a_stored_version_stands_for_a_file(call, store, shop, next_shop):
+    library.save(store, open_catalog(shop))
     assert "No tool differs." in call("changes", "shop@1", shop)
     assert "Summary: Search shipments → List parcels" in call("changes", "shop", next_shop)
     with pytest.raises(LabError, match="Did you mean 'shop'"):
         call("changes", "shopp", next_shop)
 
 
-def test_the_tab_shows_the_same(shop, next_shop, cases):
-    for catalog in (shop, next_shop):
-        lab.run_suite(cases, catalog, allow_unknown_targets=True)
+def test_the_tab_shows_the_same(store, shop, next_shop, cases):
+    for value in (open_catalog(shop), open_catalog(next_shop), read_suite(SourceFile.open(cases))):
+        library.save(store, value)
     app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=60).switch_page("lab/ui/pages/inputs.py")
     app.query_params.update(tab="changes", change="searchShipments")
     app.run()

@@ -162,9 +162,9 @@ def test_junk_beside_the_messages_is_passed_over_quietly(capfd, caplog):
 
 
 def test_a_silent_server_times_out_and_is_ended(monkeypatch, tmp_path):
-    monkeypatch.setenv("TOOLLAB_MCP_TIMEOUT", "1")
+    monkeypatch.setenv("TOOLLAB_MCP_TIMEOUT", "0.5")
     message = refusal(scripted(pages=["hang"], pid_file=str(tmp_path / "pid")))
-    assert "within 1 s" in message
+    assert "within 0.5 s" in message
     assert "TOOLLAB_MCP_TIMEOUT" in message
     with pytest.raises(ProcessLookupError):
         os.kill(int((tmp_path / "pid").read_text()), 0)
