@@ -1,6 +1,6 @@
 """Suites, catalogs, profiles and gates: each content once, under the versions of a name."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from pydantic import TypeAdapter
@@ -30,6 +30,13 @@ class Encoded:
     @property
     def content_hash(self) -> str:
         return text_hash(self.body)
+
+
+@dataclass(frozen=True, slots=True)
+class Carried(InputVersion):
+    """An input of a bundle that is read without being stored. It loads like any other."""
+
+    body: str = field(repr=False, compare=False)
 
 
 def encode(value: Suite | Catalog | Profile | Gates) -> Encoded:
@@ -86,6 +93,8 @@ def load_gates(db: Connection, version: InputVersion) -> Gates:
 
 
 def body_of(db: Connection, version: InputVersion) -> str:
+    if isinstance(version, Carried):
+        return version.body
     return str(
         db.execute("SELECT body FROM input_bodies WHERE content_hash = ?", [version.content_hash]).fetchall()[0][0]
     )

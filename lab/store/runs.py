@@ -50,15 +50,30 @@ class FinishedRun:
     is_demo: bool = False
 
 
-def add_run(store: Store, finished: FinishedRun) -> Run:
+@dataclass(frozen=True, slots=True)
+class Identity:
+    """What a run keeps when it moves to another store."""
+
+    run_id: str
+    content_hash: str
+    created_at: datetime
+
+
+def add_run(store: Store, finished: FinishedRun, identity: Identity | None = None) -> Run:
     """In one transaction with its inputs, so that an interrupted run leaves nothing behind."""
     columns = results.as_columns(finished.results)
-    run_id = f"run-{secrets.token_hex(5)}"
     setup = _SETUP.dump_json(finished.setup).decode()
-    used = [value and value.content_hash for value in (finished.suite, finished.catalog, finished.profile)]
-    digest = content_hash([run_id, used, setup, finished.metrics, content_hash(columns)])
+    if identity:
+        run_id, digest = identity.run_id, identity.content_hash
+    else:
+        run_id = f"run-{secrets.token_hex(5)}"
+        used = [value and value.content_hash for value in (finished.suite, finished.catalog, finished.profile)]
+        digest = content_hash([run_id, used, setup, finished.metrics, content_hash(columns)])
     tables = results.as_tables(columns)
     with store.writing() as db:
+        if identity and (known := find_same(db, run_id, digest)):  # another process may have imported it meanwhile
+            return known
+        created_at = identity.created_at.astimezone(UTC) if identity else datetime.now(UTC)
         check_name(db, finished.suite.name, finished.kind)
         suite, catalog = inputs.find_or_save(db, finished.suite), inputs.find_or_save(db, finished.catalog)
         profile = inputs.find_or_save(db, finished.profile) if finished.profile else None
@@ -67,7 +82,7 @@ def add_run(store: Store, finished: FinishedRun) -> Run:
             [suite.name],
         ).fetchall()[0]
         row = (
-            *(serial, run_id, number, finished.kind, finished.label, datetime.now(UTC).replace(tzinfo=None)),
+            *(serial, run_id, number, finished.kind, finished.label, created_at.replace(tzinfo=None)),
             *(suite.name, suite.version, catalog.name, catalog.version),
             *((profile.name, profile.version) if profile else (None, None)),
             *(setup, list(finished.warnings), finished.is_demo, digest),
@@ -114,6 +129,16 @@ def find_run(db: Connection, wanted: str) -> Run:
         remedy = f"{did_you_mean(wanted, names, cutoff=0.7)}Check the store and its list of runs."
         raise LabError(f"No run has the id or label {wanted!r}.", remedy)
     return _run(found[0])
+
+
+def find_same(db: Connection, run_id: str, digest: str) -> Run | None:
+    """The stored copy of a run from elsewhere."""
+    row = db.execute(f"{_SELECT} WHERE run_id = ?", [run_id]).fetchone()
+    known = _run(row) if row else None
+    if known and known.content_hash != digest:
+        problem = f"The store has another run with the id {run_id}: {known.title} of {known.suite.name}."
+        raise LabError(problem, "A run never changes, so one of the two was altered. Export it again.")
+    return known
 
 
 def delete_run(db: Connection, run: Run) -> None:

@@ -1,0 +1,162 @@
+"""A run with all its inputs and evidence, as one file: gzipped JSON Lines.
+
+Line 1 names the format, its version and the SHA-256 of all the other lines. Line 2 is the run with its inputs, and each
+further line a case's result. The records are those of `model/`, so a field that is added there is carried here too.
+"""
+
+import gzip
+import hashlib
+import io
+import json
+import math
+import os
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from lab.errors import LabError
+from lab.files.source import SourceFile
+from lab.model.hashing import text_hash
+from lab.model.kinds import RunKind
+from lab.model.outcome import CaseResult
+from lab.model.run import InputKind, Run
+
+FORMAT = "toollab-run"
+VERSION = 1  # raise it only for what an added field cannot say, and keep reading the earlier ones
+LIMIT_VARIABLE = "TOOLLAB_BUNDLE_MB"
+
+_USUAL_MEGABYTES = 250
+_LONGEST_HEADER = 4_096
+_CHUNK = 1 << 20
+_AGAIN = "Nothing was read from it. Export the run again, and copy the file as binary."
+_UPGRADE = "Nothing was read from it. Upgrade the lab."
+_NEWER_WORDS = ("unexpected_keyword_argument", "enum")
+_INPUTS_OF = {
+    RunKind.SUITE: (InputKind.SUITE, InputKind.CATALOG),
+    RunKind.REPLAY: (InputKind.CONVERSATIONS, InputKind.CATALOG),
+    RunKind.AB: (InputKind.RESULTS, InputKind.RESULTS),
+}
+
+Record = TypeVar("Record")
+
+
+@dataclass(frozen=True, slots=True)
+class Bundle:
+    run: Run
+    bodies: dict[str, str]  # each input as the store keeps it, by its content hash
+    results: Sequence[CaseResult]
+
+
+@dataclass(frozen=True, slots=True)
+class _Head:
+    run: Run
+    inputs: dict[str, str]
+
+
+_HEAD, _RESULT = TypeAdapter(_Head), TypeAdapter(CaseResult)
+
+
+def pack(bundle: Bundle) -> bytes:
+    """Without a time, so that exporting a run again changes nothing in a repository."""
+    lines = [_HEAD.dump_json(_Head(bundle.run, bundle.bodies)), *map(_RESULT.dump_json, bundle.results), b""]
+    content = b"\n".join(lines)
+    _check_size(len(content), _most_bytes(), f"run {bundle.run.title}")
+    header = {"format": FORMAT, "version": VERSION, "sha256": hashlib.sha256(content).hexdigest()}
+    return gzip.compress(json.dumps(header).encode() + b"\n" + content, compresslevel=3, mtime=0)
+
+
+def unpack(file: SourceFile) -> Bundle:
+    try:
+        _check_whole(file)
+    except (OSError, EOFError, zlib.error):
+        raise damaged(file.name, "it is cut short or altered") from None
+    with gzip.open(io.BytesIO(file.data)) as lines:
+        lines.readline()
+        head = _parse(_HEAD, lines.readline(), file.at_line(2))
+        results = [_parse(_RESULT, line, file.at_line(number)) for number, line in enumerate(lines, start=3)]
+    bundle = Bundle(head.run, head.inputs, results)
+    if fault := next(_contradictions(bundle), None):
+        raise damaged(file.name, fault)
+    return bundle
+
+
+def damaged(where: str, why: str) -> LabError:
+    return LabError(f"The bundle is damaged: {why}.", _AGAIN, where=where)
+
+
+def _check_whole(file: SourceFile) -> None:
+    """Before anything is parsed, and without keeping what is unpacked."""
+    most, size, digest = _most_bytes(), 0, hashlib.sha256()
+    with gzip.open(io.BytesIO(file.data)) as stream:
+        first_line = stream.readline(_LONGEST_HEADER) if file.data.startswith(b"\x1f\x8b") else b""
+        checksum = _checksum_in(first_line, file.name)
+        while chunk := stream.read(_CHUNK):
+            size += len(chunk)
+            _check_size(size, most, file.name)
+            digest.update(chunk)
+    if digest.hexdigest() != checksum:
+        raise damaged(file.name, "its checksum does not match")
+
+
+def _checksum_in(first_line: bytes, where: str) -> object:
+    try:
+        header = json.loads(first_line)
+    except (ValueError, RecursionError):
+        header = None
+    if not isinstance(header, dict) or header.get("format") != FORMAT:
+        raise LabError("This is not a bundle of a run.", "Make one with: toollab export RUN -o FILE", where=where)
+    version = header.get("version")
+    if not isinstance(version, int) or version < 1:
+        raise damaged(where, "it names no version")
+    if version > VERSION:
+        problem = f"A newer lab wrote this bundle: it has format {version}, and this lab reads {VERSION}."
+        raise LabError(problem, _UPGRADE, where=where)
+    return header.get("sha256")
+
+
+def _parse(adapter: TypeAdapter[Record], line: bytes, where: str) -> Record:
+    """An unknown field is refused: dropping it would store other evidence under the run's content hash."""
+    try:
+        return adapter.validate_json(line, extra="forbid")
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(map(str, first["loc"]))[:100]
+    if first["type"] in _NEWER_WORDS:
+        raise LabError(f"A newer lab wrote this bundle: this one cannot keep its {key!r}.", _UPGRADE, where=where)
+    raise damaged(where, f"{key!r} is missing or wrong" if key else "this line is no record")
+
+
+def _contradictions(bundle: Bundle) -> Iterator[str]:
+    run, rows = bundle.run, [result.row for result in bundle.results]
+    if not re.fullmatch(r"run-[0-9a-z]{1,64}", run.run_id) or not re.fullmatch(r"[0-9a-f]{64}", run.content_hash):
+        yield "the run has no valid id and content hash"
+    if run.created_at.tzinfo is None:
+        yield "the run's time has no zone"
+    has_profile_or_none = run.profile is None or run.profile.kind is InputKind.PROFILE
+    if (run.suite.kind, run.catalog.kind) != _INPUTS_OF[run.kind] or not has_profile_or_none:
+        yield f"its inputs are not those of {run.kind.in_words}"
+    for version in run.inputs:
+        if text_hash(bundle.bodies.get(version.content_hash, "")) != version.content_hash:
+            yield f"its {version.kind} is not the one that the run names"
+    if not rows or len({row.id for row in rows}) < len(rows) or any(row.kind is not run.kind for row in rows):
+        yield "its cases are missing, repeated or of another kind of run"
+    scores = (candidate.score for result in bundle.results for candidate in result.candidates)
+    if not run.metrics or not all(math.isfinite(value or 0) for value in (*run.metrics.values(), *scores)):
+        yield "a metric or a score is not a number"
+
+
+def _most_bytes() -> int:
+    megabytes = os.environ.get(LIMIT_VARIABLE) or str(_USUAL_MEGABYTES)
+    if not re.fullmatch(r"[0-9]{1,9}", megabytes):
+        raise LabError(f"{LIMIT_VARIABLE} is not a size.", "Set it to a whole number of megabytes, such as 1000.")
+    return int(megabytes) * 1_000_000
+
+
+def _check_size(size: int, most: int, where: str) -> None:
+    if size > most:
+        remedy = f"If the run is really that large, set {LIMIT_VARIABLE} higher wherever the bundle is written or read."
+        raise LabError(f"Unpacked, the bundle takes more than {most // 1_000_000:,} MB.", remedy, where=where)

@@ -1,0 +1,81 @@
+"""Moves runs between stores as bundles, and hands them to other tools as TREC files."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from lab.errors import LabError
+from lab.evaluation import trec_export
+from lab.files.source import PathLike, SourceFile
+from lab.files.writing import write_whole
+from lab.model.kinds import RunKind
+from lab.model.outcome import CaseRow
+from lab.model.run import Run
+from lab.store import bundles, runs
+from lab.store.bundle_format import pack, unpack
+from lab.store.database import Store
+from lab.workflows import history
+
+_USUAL_ENDING = ".toollab"
+
+
+@dataclass(frozen=True, slots=True)
+class Imported:
+    run: Run
+    is_new: bool
+
+
+def export_run(store: Store, wanted: str, path: PathLike) -> Run:
+    _check_not_store(store, path)
+    with store.reading() as db:
+        bundle = bundles.bundle_of(db, runs.find_run(db, wanted))
+    write_whole(path, pack(bundle))
+    return bundle.run
+
+
+def import_run(store: Store, file: SourceFile) -> Imported:
+    store.check_access()
+    bundle = unpack(file)
+    with store.reading() as db:
+        run = bundles.visiting_run(db, bundle, file.name)
+        if known := runs.find_same(db, run.run_id, run.content_hash):
+            return Imported(known, is_new=False)
+        if any(other.kind is not run.kind for other in runs.list_runs(db, run.suite.name)):
+            problem = f"It holds {run.kind.in_words} of {run.suite.name!r}, a name that another kind of run has here."
+            raise LabError(problem, "Import it into another store, or run it under another name.", where=file.name)
+    return Imported(bundles.add_bundle(store, bundle, file.name), is_new=True)
+
+
+def names_bundle(store: Store, wanted: str) -> bool:
+    """A run's id or label comes before a file of that name."""
+    is_path = os.path.isfile(wanted) or wanted.endswith(_USUAL_ENDING)  # noqa: PTH113 - it bears any text
+    return is_path and all(wanted not in (run.run_id, run.label) for run in history.all_runs(store))
+
+
+def visit_bundle(store: Store, path: PathLike) -> tuple[Run, list[CaseRow]]:
+    """Without storing it, where it would become its suite's latest run and might take a label twice."""
+    file = SourceFile.open(path)
+    bundle = unpack(file)
+    with store.reading() as db:
+        run = bundles.visiting_run(db, bundle, file.name)
+        return runs.find_same(db, run.run_id, run.content_hash) or run, [result.row for result in bundle.results]
+
+
+def export_trec(store: Store, wanted: str, run_file: PathLike, qrels_file: PathLike) -> Run:
+    if Path(run_file).resolve() == Path(qrels_file).resolve():
+        raise LabError("The run and the qrels would go to one file.", "Name two files.", where=str(run_file))
+    report = history.run_report(store, wanted)
+    if report.run.kind is not RunKind.SUITE:
+        problem = f"The run {report.run.title} is {report.run.kind.in_words}, which has no expected targets."
+        raise LabError(problem, "Name a suite's run.")
+    texts = {run_file: trec_export.run_text(report), qrels_file: trec_export.qrels_text(report)}
+    for path in texts:
+        _check_not_store(store, path)
+    for path, text in texts.items():
+        write_whole(path, text.encode())
+    return report.run
+
+
+def _check_not_store(store: Store, path: PathLike) -> None:
+    if Path(path).resolve() == store.path:
+        raise LabError("This is the store itself.", "Name another file.", where=str(path))
