@@ -11,12 +11,17 @@ from lab.cli.options import example
 
 app = typer.Typer()
 
+Baseline = Annotated[
+    str | None,
+    Option(metavar="RUN", help="A run, or a bundle's file. Default: the last approved run, else the pinned one."),
+]
+
 
 @app.command(epilog=example("gate candidate --gates gates.toml --report gates.html --report gates.xml"))
 def gate(
     run: options.Run,
     gates: Annotated[str, Option(metavar="FILE", help="The gates and waivers, as TOML.")],
-    baseline: options.Baseline = None,
+    baseline: Baseline = None,
     allow_catalog_change: options.AllowCatalogChange = False,
     report: Annotated[
         list[str] | None,
@@ -44,7 +49,7 @@ def signoff(
     gates: Annotated[
         str | None, Option(metavar="FILE", help="The gates and waivers. Needed unless withdrawing.")
     ] = None,
-    baseline: options.Baseline = None,
+    baseline: Baseline = None,
     allow_catalog_change: options.AllowCatalogChange = False,
     comment: Annotated[str, Option(metavar="TEXT", help="Why.")] = "",
     reject: Annotated[bool, Option("--reject", help="Reject the run instead of approving it.")] = False,
@@ -54,6 +59,10 @@ def signoff(
 ) -> None:
     """Approve or reject a run. Exits 1 if a gate blocks it."""
     from lab.cli import documents, output, release_tables
+    from lab.evaluation.gates.reader import read_gates
+    from lab.files.source import SourceFile
+    from lab.store.database import Store
+    from lab.workflows.gating import GateRequest, keep_baseline
 
     if withdraw and reject:
         raise lab.LabError("--withdraw and --reject are two decisions.", "Give one of them.")
@@ -62,8 +71,9 @@ def signoff(
     elif gates is None:
         raise lab.LabError("A decision needs gates.", "Name them with --gates FILE.")
     else:
+        request = GateRequest(run, read_gates(SourceFile.open(gates)), baseline, allow_catalog_change)
         record = lab.sign_off(
-            run,
+            keep_baseline(Store(store), request, reject=reject),
             gates,
             by=by,
             comment=comment,

@@ -10,14 +10,17 @@ from lab.evaluation.decisions import approvals, approved_baseline
 from lab.evaluation.gates import cautions
 from lab.evaluation.gates.assessment import Assessment, check_gates
 from lab.evaluation.gates.drafts import draft_gates
+from lab.files.source import SourceFile
 from lab.model.caution import Caution
 from lab.model.gates import Gates
+from lab.model.outcome import CaseRow
 from lab.model.run import InputKind, Run
 from lab.model.signoff import SignOff
 from lab.store import inputs, results, runs, signoffs
 from lab.store.database import Connection, Store
 from lab.workflows.cautioning import cautions_about
 from lab.workflows.comparing import changed_tools, compare
+from lab.workflows.exchanging import import_run, names_bundle, visit_bundle
 
 _NO_BASELINE = (
     "Some gates need a baseline, and this suite has no approved or pinned run. "
@@ -29,18 +32,19 @@ _NO_BASELINE = (
 class GateRequest:
     run: str
     gates: Gates
-    baseline: str | None = None  # by default the suite's last approved run, else its pinned one
+    baseline: str | None = None  # a run or a bundle; by default the suite's last approved run, else its pinned one
     allow_catalog_change: bool = False
 
 
 def assess(store: Store, request: GateRequest, today: date | None = None) -> Assessment:
-    gates = request.gates
+    gates, named = request.gates, request.baseline
+    visitor = visit_bundle(store, named) if named and names_bundle(store, named) else None
     with store.reading() as db:
         run = runs.find_run(db, request.run)
         records = signoffs.of_suite(db, run.suite.name)
-        baseline = runs.find_run(db, request.baseline) if request.baseline else _default_baseline(db, run, records)
+        baseline, old_rows = visitor or _stored_baseline(db, run, named, records)
         rows = results.case_rows(db, run.run_id)
-        before = (results.case_rows(db, baseline.run_id), changed_tools(db, baseline, run)) if baseline else None
+        before = (old_rows, changed_tools(db, baseline, run)) if baseline else None
         warnings = list(_against_last_approval(db, run, baseline, gates, records))
     warnings += [*cautions.idle_waivers(gates, rows), *cautions.toothless_gates(gates)]
     warnings += cautions.misplaced_gates(gates, run.kind)
@@ -62,6 +66,19 @@ def assess(store: Store, request: GateRequest, today: date | None = None) -> Ass
     return Assessment(run, baseline, compared, gates, checked, waivers, (*warnings, *map(str, found)), found)
 
 
+def keep_baseline(store: Store, request: GateRequest, *, reject: bool) -> str:
+    """A decision keeps its evidence, so a bundle is imported first, unless the decision will be refused.
+
+    It gives the id of the run to decide on, whose label the bundle's run may share.
+    """
+    if not (request.baseline and names_bundle(store, request.baseline)):
+        return request.run
+    assessment = assess(store, request)
+    if reject or assessment.passed:
+        import_run(store, SourceFile.open(request.baseline))
+    return assessment.run.run_id
+
+
 def cautions_without_verdict(store: Store, request: GateRequest) -> tuple[Caution, ...]:
     """For a request that was refused, since a baseline with another Top-K is itself a cause for one."""
     with store.reading() as db:
@@ -79,6 +96,13 @@ def draft(store: Store, run: Run) -> str:
     with store.reading() as db:
         rows = results.case_rows(db, run.run_id)
     return draft_gates(run, rows)
+
+
+def _stored_baseline(
+    db: Connection, run: Run, named: str | None, records: Sequence[SignOff]
+) -> tuple[Run | None, list[CaseRow]]:
+    baseline = runs.find_run(db, named) if named else _default_baseline(db, run, records)
+    return baseline, results.case_rows(db, baseline.run_id) if baseline else []
 
 
 def _default_baseline(db: Connection, run: Run, records: Sequence[SignOff]) -> Run | None:
