@@ -1,0 +1,89 @@
+"""The commands that move a run elsewhere, and repeat one."""
+
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from lab.cli import BLOCKED, options
+from lab.cli.options import example
+
+app = typer.Typer()
+
+
+@app.command(epilog=example("export candidate -o baseline.toollab"))
+def export(
+    run: options.Run,
+    file: Annotated[str, Option("--output", "-o", metavar="FILE", help="The bundle to write.")],
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    """Write a run with all its inputs and evidence to one file."""
+    from lab.cli import exchange_output
+    from lab.store.database import Store
+    from lab.workflows.exchanging import export_run
+
+    exchange_output.written(export_run(Store(store), run, file), {"file": file}, as_json=as_json)
+
+
+@app.command("import", epilog=example("import baseline.toollab"))
+def import_bundle(
+    file: Annotated[str, Argument(metavar="FILE", help="A bundle that export wrote.")],
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    """Store the run of a bundle, unless it is there already."""
+    from lab.cli import exchange_output, output
+    from lab.files.source import SourceFile
+    from lab.store.database import Store
+    from lab.workflows.exchanging import import_run
+
+    imported = import_run(Store(store), SourceFile.open(file))
+    output.show(imported, exchange_output.import_document if as_json else exchange_output.import_summary)
+
+
+@app.command(epilog=example("export-trec candidate -o candidate.run --qrels suite.qrels"))
+def export_trec(
+    run: options.Run,
+    file: Annotated[str, Option("--output", "-o", metavar="FILE", help="The run file to write: the candidates.")],
+    qrels: Annotated[str, Option(metavar="FILE", help="The qrels file to write: the expected targets.")],
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    """Write a run as TREC run and qrels files."""
+    from lab.cli import exchange_output
+    from lab.store.database import Store
+    from lab.workflows import exchanging
+
+    exported = exchanging.export_trec(Store(store), run, file, qrels)
+    exchange_output.written(exported, {"file": file, "qrels": qrels}, as_json=as_json)
+
+
+@app.command(epilog=example("rerun baseline --check", "rerun nightly --target staging"))
+def rerun(
+    run: options.Run,
+    check: Annotated[bool, Option("--check", help="Exit 1 if a result differs.")] = False,
+    embedding_model: options.EmbeddingModel = None,
+    base_url: Annotated[str | None, Option(metavar="URL", help="Where execute cases send their calls.")] = None,
+    target: Annotated[
+        str | None, Option(metavar="NAME", help="The same, by its name in toollab.toml, or 'demo'.")
+    ] = None,
+    allow_mutations: Annotated[
+        bool, Option("--allow-mutations", help="Consent to writes, in the cases that do too.")
+    ] = False,
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    """Repeat a run from its stored inputs, and report what differs."""
+    from lab.cli import exchange_output, output
+    from lab.store.database import Store
+    from lab.workflows import rerunning
+    from lab.workflows.targets import choose_target
+
+    allowed = rerunning.Allowed(choose_target(target, base_url, allow_mutations=allow_mutations), embedding_model)
+    with output.progress_of_run() as (on_progress, on_step):
+        repeated = rerunning.rerun(Store(store), run, allowed, on_progress, on_step)
+    output.warn(repeated.warnings)
+    output.show(repeated, exchange_output.rerun_document if as_json else exchange_output.rerun_summary)
+    if check and not repeated.found.is_identical:
+        raise typer.Exit(BLOCKED)

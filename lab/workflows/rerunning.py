@@ -1,0 +1,106 @@
+"""Repeats a run from its stored inputs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from lab.errors import LabError
+from lab.evaluation.repetition import Repetition, compare_repetition
+from lab.execution.target import Target
+from lab.model.conversation import TrimMode
+from lab.model.kinds import RunKind
+from lab.model.run import Run, RunSetup
+from lab.retrieval.engine import ENGINES, StepProgress, unheard
+from lab.store import recordings
+from lab.store.database import Store
+from lab.turns.chooser import read_policy
+from lab.workflows import history, library
+from lab.workflows.replaying import Replay, run_replay
+from lab.workflows.running import Experiment, Progress, run_experiment
+from lab.workflows.targets import DemoTarget
+
+
+@dataclass(frozen=True, slots=True)
+class Allowed:
+    """What the operator lets a rerun use. The run's own record may have come in a bundle, so it allows nothing."""
+
+    target: Target | DemoTarget | None = None
+    embedding_model: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Rerun:
+    original: Run
+    run: Run
+    found: Repetition
+    warnings: tuple[str, ...]
+
+
+def rerun(
+    store: Store, wanted: str, allowed: Allowed, on_progress: Progress | None = None, on_step: StepProgress = unheard
+) -> Rerun:
+    """The repetition is stored too, so that the two can be compared case by case."""
+    first = history.run_report(store, wanted)
+    original = first.run
+    if original.kind is RunKind.AB:
+        problem = f"The run {original.title} is an A/B arm, which was measured outside the lab."
+        raise LabError(problem, "Run its tasks again on your agent, and import the results.")
+    if original.kind is RunKind.REPLAY:
+        run = run_replay(store, _replay(store, original, allowed), on_progress, on_step)
+    else:
+        run = run_experiment(store, _experiment(store, original, allowed), on_progress, on_step)
+    found = compare_repetition(first, history.run_report(store, run.run_id))
+    return Rerun(original, run, found, tuple(_left_out(original.setup, run.setup)))
+
+
+def _declared_engine(setup: RunSetup) -> str:
+    """The one place where a stored name becomes something that runs. Only what the operator has declared may pass."""
+    if setup.engine_source or setup.engine not in ENGINES:
+        raise LabError(f"The run's engine {setup.engine!r} is not declared here.", "Rerun it where it is.")
+    return setup.engine
+
+
+def _experiment(store: Store, run: Run, allowed: Allowed) -> Experiment:
+    return Experiment(
+        suite=library.load_suite(store, run.suite),
+        catalog=library.load_catalog(store, run.catalog),
+        profile=library.load_profile(store, run.profile),
+        engine=_declared_engine(run.setup),
+        top_k=run.setup.top_k_flag,
+        label=_label(run),
+        allow_unknown_targets=run.setup.allow_unknown_targets,
+        target=allowed.target,
+        embedding_model=allowed.embedding_model,
+    )
+
+
+def _replay(store: Store, run: Run, allowed: Allowed) -> Replay:
+    with store.reading() as db:
+        recording = recordings.load_recording(db, run.suite)
+    return Replay(
+        recording=recording,
+        catalog=library.load_catalog(store, run.catalog),
+        policy=read_policy(run.setup.core, max(run.setup.top_k_range), run.setup.trim_mode or TrimMode.FRESH),
+        profile=library.load_profile(store, run.profile),
+        engine=_declared_engine(run.setup),
+        embedding_model=allowed.embedding_model,
+        label=_label(run),
+    )
+
+
+def _label(run: Run) -> str:
+    return f"rerun of #{run.number}"
+
+
+def _left_out(before: RunSetup, after: RunSetup) -> Iterator[str]:
+    if before.target and not after.target:
+        yield (
+            f"The run called the target {before.target!r}. This one called nothing, so its execute cases are skipped. "
+            "Allow calls with --target or --base-url."
+        )
+    if before.model and not after.model:
+        yield f"The model {before.model_title!r} took part in the run, and was not asked again."
+    if before.embedding_model_hash != after.embedding_model_hash:
+        yield (
+            f"The run embedded with {before.embedding_title}, and this one with {after.embedding_title}. "
+            "Name the run's model with --embedding-model."
+        )
