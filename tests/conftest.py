@@ -149,12 +149,13 @@ def require(is_present, what):
 
 
 @pytest.fixture
-def call(capsys):
+def call(capsys, monkeypatch):
     """A command in this process, which starts far sooner. It gives what was printed, and raises LabError."""
+    monkeypatch.setattr("signal.signal", lambda *_: None)  # a run ignores Ctrl-C once it is done
 
-    def called(*arguments):
+    def called(*arguments, status=0):
         capsys.readouterr()
-        app(list(map(str, arguments)), standalone_mode=False)
+        assert (app(list(map(str, arguments)), standalone_mode=False) or 0) == status
         return capsys.readouterr().out
 
     return called

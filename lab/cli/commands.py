@@ -6,7 +6,7 @@ import typer
 from typer import Argument, Option
 
 import lab
-from lab.cli import BAD_INPUT, options, own_stack, release, trimming, tuning
+from lab.cli import BAD_INPUT, changes, exchange, options, own_stack, release, trimming, tuning
 from lab.cli.options import example
 from lab.model.suite import DEFAULT_TOP_K
 from lab.retrieval.engine import DEFAULT_ENGINE
@@ -153,16 +153,10 @@ def run(
     label: options.Label = None,
     suite_name: options.SuiteName = None,
     allow_unknown_targets: options.AllowUnknownTargets = False,
-    base_url: Annotated[str | None, Option(metavar="URL", help="Where execute cases send their calls.")] = None,
-    target: Annotated[
-        str | None, Option(metavar="NAME", help="The same, by its name in toollab.toml, or 'demo'.")
-    ] = None,
-    allow_mutations: Annotated[
-        bool, Option("--allow-mutations", help="Consent to writes, in the cases that do too.")
-    ] = False,
-    model: Annotated[
-        str | None, Option(metavar="NAME", help="A model in toollab.toml, to choose among each case's candidates.")
-    ] = None,
+    base_url: options.BaseUrl = None,
+    target: options.Target = None,
+    allow_mutations: options.AllowMutations = False,
+    model: options.Model = None,
     store: options.Store = None,
     as_json: options.Json = False,
 ) -> None:
@@ -240,3 +234,5 @@ app.add_typer(own_stack.app)
 app.add_typer(tuning.app)
 app.add_typer(trimming.app)
 app.add_typer(release.app)
+app.add_typer(exchange.app)
+app.add_typer(changes.app)

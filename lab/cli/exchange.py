@@ -64,23 +64,26 @@ def rerun(
     run: options.Run,
     check: Annotated[bool, Option("--check", help="Exit 1 if a result differs.")] = False,
     embedding_model: options.EmbeddingModel = None,
-    base_url: Annotated[str | None, Option(metavar="URL", help="Where execute cases send their calls.")] = None,
-    target: Annotated[
-        str | None, Option(metavar="NAME", help="The same, by its name in toollab.toml, or 'demo'.")
+    engine: Annotated[
+        str | None, Option(metavar="NAME", help="The run's own engine, where toollab.toml does not declare it.")
     ] = None,
-    allow_mutations: Annotated[
-        bool, Option("--allow-mutations", help="Consent to writes, in the cases that do too.")
-    ] = False,
+    model: options.Model = None,
+    base_url: options.BaseUrl = None,
+    target: options.Target = None,
+    allow_mutations: options.AllowMutations = False,
     store: options.Store = None,
     as_json: options.Json = False,
 ) -> None:
     """Repeat a run from its stored inputs, and report what differs."""
     from lab.cli import exchange_output, output
     from lab.store.database import Store
-    from lab.workflows import rerunning
+    from lab.workflows import rerunning, stack
     from lab.workflows.targets import choose_target
 
-    allowed = rerunning.Allowed(choose_target(target, base_url, allow_mutations=allow_mutations), embedding_model)
+    calls = choose_target(target, base_url, allow_mutations=allow_mutations)
+    allowed = rerunning.Allowed(
+        calls, embedding_model, engine and stack.engine_from_flag(engine), stack.model_by_name(model)
+    )
     with output.progress_of_run() as (on_progress, on_step):
         repeated = rerunning.rerun(Store(store), run, allowed, on_progress, on_step)
     output.warn(repeated.warnings)

@@ -35,12 +35,15 @@ AnyEngine = Annotated[
         help=f"What ranks: {', '.join(ENGINES)}, a name in toollab.toml, module:function, a URL, or graph-tool-call.",
     ),
 ]
+BaseUrl = Annotated[str | None, Option(metavar="URL", help="Where execute cases send their calls.")]
+Target = Annotated[str | None, Option(metavar="NAME", help="The same, by its name in toollab.toml, or 'demo'.")]
+AllowMutations = Annotated[bool, Option("--allow-mutations", help="Consent to writes, in the cases that do too.")]
+Model = Annotated[
+    str | None, Option(metavar="NAME", help="A model in toollab.toml, to choose among each case's candidates.")
+]
 Run = Annotated[str, Argument(metavar="RUN", help="A run's id or unique label.")]
 AllowCatalogChange = Annotated[
     bool, Option("--allow-catalog-change", help="The catalog's own edit is the change under test.")
-]
-Baseline = Annotated[
-    str | None, Option(metavar="RUN", help="Default: the suite's last approved run, else its pinned one.")
 ]
 
 

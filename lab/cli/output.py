@@ -69,7 +69,7 @@ def progress_of_steps() -> Iterator[StepProgress]:
     console = _console(stderr=True)
     count = TextColumn("{task.fields[count]}", style="progress.download")
     columns = (TextColumn("{task.description}"), BarColumn(), count, TimeRemainingColumn())
-    bar = Progress(*columns, console=console, transient=True)
+    bar = Progress(*columns, console=console, transient=True, redirect_stdout=False)
 
     def on_step(step: str, done: int, total: int) -> None:
         if not console.is_terminal:

@@ -59,10 +59,6 @@ def signoff(
 ) -> None:
     """Approve or reject a run. Exits 1 if a gate blocks it."""
     from lab.cli import documents, output, release_tables
-    from lab.evaluation.gates.reader import read_gates
-    from lab.files.source import SourceFile
-    from lab.store.database import Store
-    from lab.workflows.gating import GateRequest, keep_baseline
 
     if withdraw and reject:
         raise lab.LabError("--withdraw and --reject are two decisions.", "Give one of them.")
@@ -71,9 +67,8 @@ def signoff(
     elif gates is None:
         raise lab.LabError("A decision needs gates.", "Name them with --gates FILE.")
     else:
-        request = GateRequest(run, read_gates(SourceFile.open(gates)), baseline, allow_catalog_change)
         record = lab.sign_off(
-            keep_baseline(Store(store), request, reject=reject),
+            run,
             gates,
             by=by,
             comment=comment,

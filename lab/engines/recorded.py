@@ -19,6 +19,7 @@ from lab.model.tool import DescribedTool
 from lab.text import counted, some_of
 
 SOURCE = "imported rankings"
+NO_CANDIDATE = "%none"  # in a TREC run, since trec_eval leaves a query without lines out. No escaped name reads so.
 _SHAPE = 'Write each as {"id": "CASE", "candidates": ["TOOL", …]}, or with "query" instead of "id".'
 _TREC_SHAPE = "Write each line as: CASE Q0 TOOL RANK SCORE NAME."
 _TREC_COLUMNS = 6
@@ -62,7 +63,9 @@ class RecordedEngine(Foreign):
     def recorded_for(self, case: Case) -> ForeignRanking | None:
         entries = self._rankings.of(case)
         if entries is not None and self._rankings.is_trec:
-            entries = [(self.names.find(name) or unquote(name), score) for name, score in entries]
+            entries = [
+                (self.names.find(name) or unquote(name), score) for name, score in entries if name != NO_CANDIDATE
+            ]
         return None if entries is None else ForeignRanking(read_answer(entries, self.names))
 
 

@@ -3,10 +3,9 @@
 import re
 from urllib.parse import quote
 
+from lab.engines.recorded import NO_CANDIDATE
 from lab.model.run import RunReport
 
-# trec_eval leaves a query without lines out of its means, where the lab counts a miss. No escaped name reads so.
-NO_CANDIDATE = "%none"
 _UNSAFE = re.compile(r"[\s%\x00-\x1f\x7f]|^#")
 
 

@@ -1,6 +1,7 @@
 """The operator's toollab.toml. It needs only the standard library, since every command looks into it."""
 
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from lab.files.toml_reader import locate, parse_toml
 CONFIG_FILE = "toollab.toml"
 CONFIG_VARIABLE = "TOOLLAB_CONFIG"
 
+_LIVE = re.compile(r"mcp-\w+:")  # a running server, which is no path
 _FILES = ("suite", "catalog", "profile", "gates")
 
 
@@ -49,6 +51,6 @@ class Config:
             texts: list[Any] = value if isinstance(value, list) and key == "catalog" else [value]
             if not texts or not all(isinstance(text, str) and text for text in texts):
                 raise LabError(f"The default {key!r} must be text.", "Put it in quotes.", where=where)
-            paths = [text if key == "engine" or ":" in text else str(self.folder / text) for text in texts]
+            paths = [text if key == "engine" or _LIVE.match(text) else str(self.folder / text) for text in texts]
             found[key] = paths if key == "catalog" else paths[0]
         return found

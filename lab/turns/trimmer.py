@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
+from lab.catalog.sources import open_sources
 from lab.errors import LabError
 from lab.files.source import PathLike, SourceFile
 from lab.masking import mask_credentials
@@ -91,7 +92,7 @@ class Trimmer:
             self.engine,
             None if self.embedding_model is None else os.fspath(self.embedding_model),
             None if self.profile is None else SourceFile.open(self.profile),
-            tuple(map(SourceFile.open, paths)),
+            tuple(open_sources(paths, [])),
         )
 
     def _trim(self, body: Mapping[str, Any]) -> Mapping[str, Any]:

@@ -23,7 +23,7 @@ from lab.retrieval.retriever import Retriever
 from lab.store.database import Store
 from lab.turns.chooser import read_policy
 from lab.workflows import comparing, history, signing
-from lab.workflows.gating import GateRequest, assess
+from lab.workflows.gating import GateRequest, assess, keep_baseline
 from lab.workflows.inspecting import CatalogReport, report_on_catalog
 from lab.workflows.opening import Paths, open_catalog, open_profile
 from lab.workflows.planning import PlanResult, plan_query
@@ -201,6 +201,8 @@ def sign_off(
     store: PathLike | None = None,
 ) -> SignOff:
     """Approves or rejects a run. Approving one that a gate blocks raises BlockedError, and stores nothing."""
+    request = GateRequest(run, read_gates(SourceFile.open(gates)), baseline, allow_catalog_change)
+    run = keep_baseline(Store(store), request, reject=reject)
     report = check_gates(run, gates, baseline=baseline, allow_catalog_change=allow_catalog_change, store=store)
     return signing.sign(
         Store(store), report.assessment, Decision.REJECTED if reject else Decision.APPROVED, by, comment

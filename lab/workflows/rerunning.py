@@ -3,9 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from lab.engines import recorded
+from lab.engines.declared import Declared
 from lab.errors import LabError
 from lab.evaluation.repetition import Repetition, compare_repetition
 from lab.execution.target import Target
+from lab.files.config import CONFIG_FILE
+from lab.llm.settings import Model
 from lab.model.conversation import TrimMode
 from lab.model.kinds import RunKind
 from lab.model.run import Run, RunSetup
@@ -16,6 +20,7 @@ from lab.turns.chooser import read_policy
 from lab.workflows import history, library
 from lab.workflows.replaying import Replay, run_replay
 from lab.workflows.running import Experiment, Progress, run_experiment
+from lab.workflows.stack import declared_engines
 from lab.workflows.targets import DemoTarget
 
 
@@ -25,6 +30,8 @@ class Allowed:
 
     target: Target | DemoTarget | None = None
     embedding_model: str | None = None
+    engine: str | Declared | None = None
+    model: Model | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +51,8 @@ def rerun(
     if original.kind is RunKind.AB:
         problem = f"The run {original.title} is an A/B arm, which was measured outside the lab."
         raise LabError(problem, "Run its tasks again on your agent, and import the results.")
+    if original.kind is RunKind.REPLAY and (allowed.engine or allowed.model):
+        raise LabError("A replay is repeated with its own engine, and no model.", "Give neither.")
     if original.kind is RunKind.REPLAY:
         run = run_replay(store, _replay(store, original, allowed), on_progress, on_step)
     else:
@@ -52,11 +61,18 @@ def rerun(
     return Rerun(original, run, found, tuple(_left_out(original.setup, run.setup)))
 
 
-def _declared_engine(setup: RunSetup) -> str:
+def _engine(setup: RunSetup, allowed: Allowed) -> str | Declared:
     """The one place where a stored name becomes something that runs. Only what the operator has declared may pass."""
-    if setup.engine_source or setup.engine not in ENGINES:
-        raise LabError(f"The run's engine {setup.engine!r} is not declared here.", "Rerun it where it is.")
-    return setup.engine
+    if allowed.engine:
+        return allowed.engine
+    if not setup.engine_source and setup.engine in ENGINES:
+        return setup.engine
+    if setup.engine_source == recorded.SOURCE:
+        raise LabError("The run's rankings were made elsewhere.", "Import them again, or name an --engine.")
+    if declared := declared_engines().get(setup.engine):
+        return declared
+    remedy = f"Name it with --engine, or declare it in {CONFIG_FILE}."
+    raise LabError(f"The run's engine {setup.engine!r} is not declared here.", remedy)
 
 
 def _experiment(store: Store, run: Run, allowed: Allowed) -> Experiment:
@@ -64,7 +80,8 @@ def _experiment(store: Store, run: Run, allowed: Allowed) -> Experiment:
         suite=library.load_suite(store, run.suite),
         catalog=library.load_catalog(store, run.catalog),
         profile=library.load_profile(store, run.profile),
-        engine=_declared_engine(run.setup),
+        engine=_engine(run.setup, allowed),
+        model=allowed.model,
         top_k=run.setup.top_k_flag,
         label=_label(run),
         allow_unknown_targets=run.setup.allow_unknown_targets,
@@ -81,7 +98,7 @@ def _replay(store: Store, run: Run, allowed: Allowed) -> Replay:
         catalog=library.load_catalog(store, run.catalog),
         policy=read_policy(run.setup.core, max(run.setup.top_k_range), run.setup.trim_mode or TrimMode.FRESH),
         profile=library.load_profile(store, run.profile),
-        engine=_declared_engine(run.setup),
+        engine=run.setup.engine,
         embedding_model=allowed.embedding_model,
         label=_label(run),
     )
@@ -98,7 +115,7 @@ def _left_out(before: RunSetup, after: RunSetup) -> Iterator[str]:
             "Allow calls with --target or --base-url."
         )
     if before.model and not after.model:
-        yield f"The model {before.model_title!r} took part in the run, and was not asked again."
+        yield f"The model {before.model_title!r} took part in the run, and was not asked again. Name it with --model."
     if before.embedding_model_hash != after.embedding_model_hash:
         yield (
             f"The run embedded with {before.embedding_title}, and this one with {after.embedding_title}. "

@@ -5,7 +5,6 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from lab.catalog.edits import Edit, tool_changes
-from lab.cli import changes
 from lab.errors import LabError
 from lab.evaluation.suites import read_suite
 from lab.files.source import SourceFile
@@ -14,15 +13,6 @@ from lab.workflows.opening import open_catalog
 from tests.builders import INTEGER, STRING, catalog_of, mcp_tool, notes_server, object_of, operation, shop_spec
 
 ROOT = Path(__file__).parents[2]
-
-
-@pytest.fixture
-def call(capsys):
-    def called(_command, *arguments):
-        changes.app(list(map(str, arguments)), standalone_mode=False)
-        return capsys.readouterr().out
-
-    return called
 
 
 @pytest.fixture

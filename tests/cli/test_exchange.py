@@ -6,12 +6,10 @@ from urllib.parse import unquote
 
 import ir_measures
 import pytest
-import typer
 from ir_measures import RR, Success
 from streamlit.testing.v1 import AppTest
 
 import lab
-from lab.cli import exchange, release
 from lab.errors import BlockedError, LabError
 from lab.files.source import SourceFile
 from lab.store.bundle_format import pack, unpack
@@ -21,16 +19,11 @@ KEPT = Path(__file__).parents[1] / "store" / "bundles"
 
 
 @pytest.fixture
-def call(capsys, monkeypatch):
-    """It gives the JSON that was printed, and the exit status."""
-    monkeypatch.setattr("signal.signal", lambda *_: None)  # a run ignores Ctrl-C once it is done
-    app = typer.Typer()
-    app.add_typer(exchange.app)
-    app.add_typer(release.app)
+def call(call):
+    """It gives the JSON that was printed."""
 
     def called(*arguments, status=0):
-        assert (app([*map(str, arguments)], standalone_mode=False) or 0) == status
-        printed = capsys.readouterr().out
+        printed = call(*arguments, status=status)
         return json.loads(printed) if "--json" in arguments else printed
 
     return called

@@ -66,3 +66,13 @@ def test_what_an_engine_prints_stays_out_of_the_json(call, shop, cases, write, m
         json.loads(call("run", cases, "--catalog", shop, "--engine", f"ours={module}:search", "--json"))["engine"]
         == "ours"
     )
+
+
+def test_a_rerun_takes_an_outside_engine_only_where_it_is_declared(call, shop, cases, write, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    module = write("steady_engine.py", "def search(query):\n    return ['getOrder']")
+    call("run", cases, "--catalog", shop, "--engine", f"ours={module}:search", "--label", "first")
+    with pytest.raises(LabError, match="not declared here"):
+        call("rerun", "first")
+    monkeypatch.setenv("TOOLLAB_CONFIG", str(write("toollab.toml", '[engines.ours]\npython = "steady_engine:search"')))
+    assert json.loads(call("rerun", "first", "--json"))["identical"]

@@ -40,3 +40,14 @@ def test_a_bad_file_is_refused_whole(call, shop, cases, write, content, message)
     with pytest.raises(LabError, match=message):
         call("import-rankings", write("ours.txt", content), cases, "--catalog", shop)
     assert lab.list_runs() == []
+
+
+def test_an_exported_trec_run_comes_back_with_the_same_metrics(call, shop, write, tmp_path):
+    queries = ("show order 7", "orders", "nothing matches this")
+    suite = write(
+        "s.jsonl", [{"id": f"# {query}%", "query": query, "expected_target": "getOrder"} for query in queries]
+    )
+    first = lab.run_suite(suite, shop)
+    call("export-trec", first.run_id, "-o", tmp_path / "run", "--qrels", tmp_path / "qrels")
+    second = json.loads(call("import-rankings", tmp_path / "run", suite, "--catalog", shop, "--json"))
+    assert (second["metrics"]["mrr"], second["warnings"]) == (first.metrics["mrr"], [])

@@ -213,6 +213,6 @@ def test_a_planted_secret_reaches_no_row_log_or_report(run, start, write, store,
 
 def test_the_demo_shows_every_miss_category_and_really_calls_its_service(demo_store):
     runs = history.all_runs(demo_store)
-    assert {miss for miss in Miss if any(run.metrics[f"{miss}_count"] for run in runs)} == set(Miss)
+    assert {miss for miss in Miss if any(run.metrics.get(f"{miss}_count") for run in runs)} == set(Miss)
     executions = [case.evidence.execution for case in history.run_report(demo_store, "live overrides").cases]
     assert {event.status for execution in executions if execution for event in execution.events} >= {200, 201, 403, 404}

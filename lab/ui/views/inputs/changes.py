@@ -7,6 +7,7 @@ from lab.errors import LabError
 from lab.evaluation.impact import Role, Touch
 from lab.model.outcome import CaseRow
 from lab.model.run import InputKind, InputVersion
+from lab.retrieval.engine import DEFAULT_ENGINE, ENGINES
 from lab.ui import address, markup, tables
 from lab.ui.views import shared
 from lab.ui.views.inputs.bench import Bench
@@ -29,15 +30,17 @@ def show(bench: Bench) -> None:
         markup.note("There is no other version yet.", advice)
         return
     earlier = _choose_other(bench, bench.catalog, others)
+    engine = bench.engine if bench.engine in ENGINES else DEFAULT_ENGINE
+    markup.caption(
+        engine != bench.engine and f"An outside engine has only its own catalog, so the cases run on {engine}."
+    )
     bar = st.empty()
 
     def show_progress(done: int, total: int) -> None:
         if done % 50 == 0:
             bar.progress(done / total, "Running the cases on both versions")
 
-    found = compare_stored(
-        bench.store, (earlier, bench.catalog), bench.suite, bench.profile, bench.engine, show_progress
-    )
+    found = compare_stored(bench.store, (earlier, bench.catalog), bench.suite, bench.profile, engine, show_progress)
     bar.empty()
     markup.note(f"From {earlier.title} to {bench.catalog.title}.", found.summary)
     if found.changes:
@@ -55,7 +58,7 @@ def _choose_other(bench: Bench, catalog: InputVersion, others: dict[str, InputVe
     if (found := bench.shelf.find(InputKind.CATALOG, wanted)) is None:
         raise LabError(f"The store has no catalog called {wanted!r}.", "Choose one from the list.")
     chosen = next((key for key in others if others[key] == found), usual)
-    titles, binding = shared.version_titles(others), address.bound("since", chosen, clears=("change",))
+    titles, binding = shared.version_titles(others), address.bound("since", chosen, clears=("change",), among=others)
     st.selectbox("Changes since", list(titles), format_func=titles.__getitem__, width=360, **binding)
     return others[chosen]
 
