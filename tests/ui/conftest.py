@@ -14,12 +14,12 @@ def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     require(chromium, "chromium on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
 
 
 @pytest.fixture
 def page(browser):
-    context = browser.new_context(viewport={"width": 1440, "height": 2400})
+    context = browser.new_context(viewport={"width": 1440, "height": 2400}, reduced_motion="reduce")
     yield context.new_page()
     context.close()
 
