@@ -6,6 +6,7 @@ import shlex
 import socket
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -101,7 +102,8 @@ def test_it_works_inside_an_event_loop_and_beside_a_file(address, shop):
     async def in_a_notebook():
         return lab.search("delete the note", [shop, f"mcp-http:{address}/mcp"])
 
-    assert asyncio.run(in_a_notebook()).candidates[0].name == "delete_note"
+    with ThreadPoolExecutor(1) as apart:  # after a browser test, this thread has Playwright's loop
+        assert apart.submit(asyncio.run, in_a_notebook()).result().candidates[0].name == "delete_note"
 
 
 @pytest.mark.parametrize(
