@@ -16,6 +16,7 @@ _PARAMETERS = {
     "suggest": _RUNNING,
     "learn": _RUNNING,
     "replay": _RANKING,
+    "changes": {"suite": "suite", "profile": "profile"},
     "traces": {"catalog": "catalogs"},
     "versions": {"profile": "profile"},
     "serve": {"profile": "profile"},

@@ -10,11 +10,12 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from lab.errors import LabError
-from lab.execution.target import VARIABLE, Target
+from lab.execution.target import Target, is_variable
 from lab.files.validation import explain_invalid
 from lab.retrieval.engine import ENGINES
 
 GRAPH_TOOL_CALL = "graph-tool-call"
+ON_A_TOOL_LIST = " on a tool list"  # how its source ends where it had no file of its own
 TOKEN_VARIABLE = "TOOLLAB_ENGINE_TOKEN"
 
 _FUNCTION = re.compile(r"(?:[\w.]+|.+\.py):[^\W\d][\w.]*")
@@ -68,9 +69,7 @@ def parse_engine(name: str, table: dict[str, Any], folder: Path, where: str) -> 
     kinds = [kind for kind in Kind if kind in written]
     if len(kinds) != 1:
         raise LabError("An engine is one thing.", f"Give exactly one of: {', '.join(Kind)}.", where=where)
-    if not (
-        isinstance(variable := written.get("token_variable", TOKEN_VARIABLE), str) and VARIABLE.fullmatch(variable)
-    ):
+    if not is_variable(written.get("token_variable", TOKEN_VARIABLE)):
         remedy = "Keep the secret itself in that variable."
         raise LabError("'token_variable' must name an environment variable, in capitals.", remedy, where=where)
     return replace(_declared(name, kinds[0], written.pop(kinds[0]), folder, where), **written)

@@ -3,16 +3,20 @@
 import inspect
 import sys
 from collections.abc import Awaitable, Callable, Sequence
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from importlib import import_module
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from lab.engines.answers import ForeignRanking, listed, read_answer
 from lab.engines.base import Foreign
 from lab.engines.declared import Declared
+from lab.engines.faults import describe_error
 from lab.engines.workers import Workers
 from lab.errors import LabError, did_you_mean
-from lab.masking import mask_credentials
+from lab.model.hashing import content_hash
 from lab.model.suite import DEFAULT_TOP_K
 from lab.model.tool import DescribedTool
 
@@ -23,14 +27,18 @@ _SHAPE = "Write it as def search(query, top_k). It may also take `tools`, the ca
 class FunctionEngine(Foreign):
     def __init__(self, declared: Declared, tools: Sequence[DescribedTool]) -> None:
         super().__init__(declared.name, declared.source, tools, declared.concurrency)
-        self._timeout, self._workers = declared.timeout_sec, Workers(declared.concurrency)
+        self._timeout, self._workers = (
+            declared.timeout_sec,
+            _workers_of(declared.address.rpartition(":")[0], declared.concurrency),
+        )
         # On the thread that will call it, for what a module opens that only one thread may use.
         self._function: Callable[..., Any] = declared.function or self._workers.call(partial(_load, declared), None)
         self._by_position, self._by_name = _arguments(self._function, declared)
         self._tools = [{"name": tool.name, "description": tool.tool.text} for tool in tools]
 
     def rank(self, query: str, top_k: int = DEFAULT_TOP_K, /) -> ForeignRanking:
-        given = {"top_k": top_k, "tools": self._tools}
+        wants_tools = "tools" in self._by_name.values()
+        given = {"top_k": top_k, "tools": list(map(dict, self._tools)) if wants_tools else None}  # it may sort them
         named = {name: given[meaning] for name, meaning in self._by_name.items()}
 
         def ask() -> Any:
@@ -38,6 +46,27 @@ class FunctionEngine(Foreign):
             return _listed_later(answer) if inspect.isawaitable(answer) else listed(answer)
 
         return ForeignRanking(read_answer(self._workers.call(ask, self._timeout), self.names))
+
+
+@cache
+def _workers_of(_module: str, most: int) -> Workers:
+    """A module is imported once, so its threads must outlive a run too."""
+    return Workers(most)
+
+
+def _import_file(file: Path) -> ModuleType:
+    """Under a name of its own, so that two versions of one file can be compared."""
+    name = f"{file.stem}_{content_hash(str(file.resolve()))[:8]}"
+    if name not in sys.modules:
+        spec = spec_from_file_location(name, file)
+        assert spec and spec.loader  # they are there for any name that ends in .py
+        sys.modules[name] = module_from_spec(spec)
+        try:
+            spec.loader.exec_module(sys.modules[name])
+        except BaseException:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]
 
 
 async def _listed_later(answer: Awaitable[Any]) -> list[Any]:
@@ -51,9 +80,9 @@ def _load(declared: Declared) -> Any:
     if folder not in sys.path:
         sys.path.insert(0, folder)
     try:
-        module = import_module(file.stem if file.suffix == ".py" else module_name)
-    except Exception as error:  # noqa: BLE001 - importing runs the user's code
-        problem = mask_credentials(f"{module_name} cannot be imported ({type(error).__name__}: {error}).")
+        module = _import_file(file) if file.suffix == ".py" else import_module(module_name)
+    except (Exception, SystemExit) as error:  # noqa: BLE001 - importing runs the user's code
+        problem = f"{module_name} cannot be imported. {describe_error(error).rstrip('.')}."
         raise LabError(
             problem, f"It is looked for in {folder}, and among the installed packages.", where=where
         ) from None

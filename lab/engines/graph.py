@@ -10,7 +10,7 @@ from lab.catalog.collection import is_collection
 from lab.catalog.openapi import is_openapi
 from lab.engines.answers import ForeignRanking, read_answer
 from lab.engines.base import Foreign
-from lab.engines.declared import GRAPH_TOOL_CALL, Declared
+from lab.engines.declared import GRAPH_TOOL_CALL, ON_A_TOOL_LIST, Declared
 from lab.engines.workers import Workers
 from lab.errors import LabError
 from lab.files.documents import read_documents
@@ -43,7 +43,7 @@ class GraphEngine(Foreign):
         super().__init__(declared.name, f"{GRAPH_TOOL_CALL} {version(GRAPH_TOOL_CALL)}", tools, declared.concurrency)
         self._timeout, self._workers = declared.timeout_sec, Workers(declared.concurrency)
         self._graph = _graph_of(declared.files, tools)
-        self.source += "" if declared.files else " on a tool list"
+        self.source += "" if declared.files else ON_A_TOOL_LIST
         # It names an operation without an id otherwise than the lab, so those meet by their route.
         self._ours = {
             name: self.names.find(name) or self.names.find(_route(tool.metadata)) or name

@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import nullcontext
 from dataclasses import dataclass
+from multiprocessing.pool import ThreadPool
 from typing import TypeVar
 
 from lab.engines.answers import ForeignRanking
@@ -25,29 +26,28 @@ class Asked:
 def ask(engine: ForeignEngine, case: Case, top_k: int) -> Asked:
     started = time.perf_counter()
     try:
-        if isinstance(engine, RecordedEngine):
-            recorded = engine.recorded_for(case)
-            return Asked(recorded or ForeignRanking(()), is_missing=recorded is None)
-        return Asked(engine.rank(case.query, top_k), time.perf_counter() - started)
+        answer = engine.recorded_for(case) if isinstance(engine, RecordedEngine) else engine.rank(case.query, top_k)
     except Exception as error:  # noqa: BLE001 - it becomes the case's error
-        return Asked(error, None if isinstance(engine, RecordedEngine) else time.perf_counter() - started)
+        return Asked(error, _since(started, engine))
+    return Asked(answer or ForeignRanking(()), _since(started, engine), is_missing=answer is None)
+
+
+def _since(started: float, engine: ForeignEngine) -> float | None:
+    return None if isinstance(engine, RecordedEngine) else time.perf_counter() - started
 
 
 def in_parallel(
     work: Callable[[Item], Result], items: Sequence[Item], workers: int, on_done: Callable[[Result], object]
 ) -> list[Result]:
     """In the order of the items. An exception, or Ctrl-C, drops those that have not begun."""
-    results = []
-    if workers == 1:
-        for item in items:
-            results.append(work(item))
-            on_done(results[-1])
-        return results
-    pool = ThreadPoolExecutor(workers)
-    try:
-        jobs = [pool.submit(work, item) for item in items]
-        for job in as_completed(jobs):
-            on_done(job.result())
-        return [job.result() for job in jobs]
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+    results: dict[int, Result] = {}
+
+    def numbered(position: int) -> tuple[int, Result]:
+        return position, work(items[position])
+
+    # Unlike those of concurrent.futures, this pool's threads do not hold up the end of the process.
+    with ThreadPool(workers) if workers > 1 else nullcontext() as pool:
+        for position, result in (pool.imap_unordered if pool else map)(numbered, range(len(items))):
+            results[position] = result
+            on_done(result)
+    return [results[position] for position in range(len(items))]

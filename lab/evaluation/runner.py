@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, cast
 
-from lab.errors import CaseError, LabError
+from lab.engines.faults import describe_error
+from lab.errors import LabError
 from lab.evaluation import stages
 from lab.evaluation.asking import Asked
 from lab.evaluation.misses import find_miss
-from lab.masking import as_name
 from lab.model.outcome import CaseResult, CaseRow, Evidence, Miss, ModelChoice, Override, Status
 from lab.model.ranking import Selection
 from lab.model.suite import DEFAULT_TOP_K, Case, Mode
@@ -21,8 +21,6 @@ from lab.selection.selector import select_from
 if TYPE_CHECKING:
     from lab.llm.chooser import Chooser
     from lab.planning.planner import Planner
-
-_LONGEST_ERROR = 500
 
 
 def top_k_for(case: Case, top_k: int | None) -> int:
@@ -62,7 +60,7 @@ def run_case(
         complete=False if case.expected_producers else None,
         plan_hit=None if case.mode is Mode.SEARCH else False,
         executed=False if case.mode is Mode.EXECUTE else None,
-        model_choice=ModelChoice.NONE if chooser else None,
+        model_choice=ModelChoice.FAILED if chooser else None,
         latency_ms=asked.seconds * 1000 if asked and asked.seconds is not None else None,
     )
     planner = None if case.mode is Mode.SEARCH else planner_of(retriever)
@@ -102,11 +100,6 @@ def run_case(
             result, Status.FAILED, "The file has no ranking for it.", "The case's id in that file.", Miss.NOT_RETRIEVED
         )
     return stages.skipped(result, stages.NO_TARGET) if case.mode is Mode.EXECUTE and not result.row.missed else result
-
-
-def describe_error(error: Exception) -> str:
-    told = str(error) if isinstance(error, CaseError) else f"{type(error).__name__} was raised: {error}"
-    return as_name(told)[:_LONGEST_ERROR]
 
 
 def _error(case: Case, row: CaseRow, cause: str, look_first: str) -> CaseResult:

@@ -13,11 +13,12 @@ from lab.errors import LabError
 from lab.execution.paths import climbs
 from lab.files.config import Config
 from lab.files.validation import explain_invalid
+from lab.masking import mask_credentials
 from lab.model.tool import Action, Tool
 from lab.text import split_words
 
 READ_METHODS = ("GET", "HEAD", "OPTIONS")
-VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]*")
+_VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]*")
 _EXAMPLE = "Write it like http://127.0.0.1:8080 or https://staging.example.com/api."
 
 
@@ -70,6 +71,11 @@ class _WrittenTarget(BaseModel):
     credentials: Any = None  # checked apart, so that no error repeats a secret that was pasted here
 
 
+def is_variable(value: object) -> bool:
+    """The name of an environment variable, and not a key that was pasted in its place."""
+    return isinstance(value, str) and bool(_VARIABLE.fullmatch(value)) and mask_credentials(value) == value
+
+
 def read_targets(config: Config) -> dict[str, Target]:
     return {name: _parse_target(name, *table) for name, table in config.tables("targets").items()}
 
@@ -80,9 +86,7 @@ def _parse_target(name: str, table: dict[str, Any], where: str) -> Target:
     except ValidationError as error:
         raise LabError(*explain_invalid(error.errors()[0], _WrittenTarget.model_fields), where=where) from None
     variables = table.get("credentials", {})
-    if not isinstance(variables, dict) or not all(
-        isinstance(variable, str) and VARIABLE.fullmatch(variable) for variable in variables.values()
-    ):
+    if not isinstance(variables, dict) or not all(map(is_variable, variables.values())):
         remedy = 'Write credentials = { bearer = "MY_TOKEN" }, and keep the secret itself in that variable.'
         raise LabError("'credentials' must name environment variables, in capitals.", remedy, where=where)
     target = Target.from_url(written.base_url, name=name, where=f"{where}.base_url")

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lab.errors import LabError, choose_from
+from lab.errors import LabError, choose_from, did_you_mean
 from lab.files.source import PathLike, SourceFile
 from lab.files.toml_reader import locate, parse_toml
 
 CONFIG_FILE = "toollab.toml"
 CONFIG_VARIABLE = "TOOLLAB_CONFIG"
 
-_LIVE = re.compile(r"mcp-\w+:")  # a running server, which is no path
+_LIVE = re.compile(r"(mcp-\w+:)(.*)")
+_TABLES = ("defaults", "engines", "models", "targets")
 _FILES = ("suite", "catalog", "profile", "gates")
 
 
@@ -43,6 +44,11 @@ class Config:
 
     def defaults(self) -> dict[str, Any]:
         """With its files as paths from the working folder."""
+        for key in self.values.keys() - _TABLES:
+            if near := did_you_mean(key, _TABLES, cutoff=0.8):
+                raise LabError(
+                    f"The table {key!r} is unknown.", near, where=locate(self.file, self.file.text(), (key,))
+                )
         table, found = self.values.get("defaults", {}), {}
         for key, value in table.items() if isinstance(table, dict) else [("defaults", None)]:
             where = locate(self.file, self.file.text(), ("defaults", key))
@@ -51,6 +57,13 @@ class Config:
             texts: list[Any] = value if isinstance(value, list) and key == "catalog" else [value]
             if not texts or not all(isinstance(text, str) and text for text in texts):
                 raise LabError(f"The default {key!r} must be text.", "Put it in quotes.", where=where)
-            paths = [text if key == "engine" or _LIVE.match(text) else str(self.folder / text) for text in texts]
+            if key == "engine" and ":" in texts[0]:
+                raise LabError("The default engine must be a name.", "Declare it as [engines.NAME].", where=where)
+            paths = [text if key == "engine" else self._from_here(text) for text in texts]
             found[key] = paths if key == "catalog" else paths[0]
         return found
+
+    def _from_here(self, written: str) -> str:
+        """The command or URL of a running MCP server is no path."""
+        kind, rest = found.groups() if (found := _LIVE.fullmatch(written)) else ("", written)
+        return kind + (str(self.folder / rest) if kind in ("", "mcp-config:") else rest)

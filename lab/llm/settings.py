@@ -8,9 +8,8 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from lab.errors import LabError
-from lab.execution.target import VARIABLE, Target
+from lab.execution.target import Target, is_variable
 from lab.files.validation import explain_invalid
-from lab.masking import mask_credentials
 
 Mode = Literal["tools", "json_schema"]
 ToolChoice = Literal["auto", "required"]
@@ -88,15 +87,11 @@ def parse_model(name: str, table: dict[str, Any], where: str) -> Model:
         written = _WrittenModel.model_validate(table)
     except ValidationError as error:
         raise LabError(*explain_invalid(error.errors()[0], _WrittenModel.model_fields), where=where) from None
-    if written.key_variable is not None and not _is_variable(written.key_variable):
+    if written.key_variable is not None and not is_variable(written.key_variable):
         remedy = 'Write key_variable = "MY_KEY", and keep the key itself in that variable.'
         raise LabError("'key_variable' must name an environment variable, in capitals.", remedy, where=where)
     base_url = _checked_url(written.base_url, f"{where}.base_url")
     return Model(name, base_url, **written.model_dump(exclude_none=True, exclude={"base_url"}))
-
-
-def _is_variable(value: object) -> bool:
-    return isinstance(value, str) and bool(VARIABLE.fullmatch(value)) and mask_credentials(value) == value
 
 
 def _checked_url(url: str, where: str) -> str:

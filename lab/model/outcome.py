@@ -40,6 +40,7 @@ class ModelChoice(StrEnum):
     EXPECTED = "expected"
     OTHER = "other"
     NONE = "none"
+    FAILED = "failed"  # the case ended in an error before there was one
 
 
 OUTCOME_LABELS: dict[str, str] = {

@@ -19,6 +19,7 @@ from typing import TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from lab.errors import LabError
+from lab.evaluation.metrics import FIGURES
 from lab.files.source import SourceFile
 from lab.model.hashing import text_hash
 from lab.model.kinds import RunKind
@@ -144,6 +145,8 @@ def _contradictions(bundle: Bundle) -> Iterator[str]:
             yield f"its {version.kind} is not the one that the run names"
     if not rows or len({row.id for row in rows}) < len(rows) or any(row.kind is not run.kind for row in rows):
         yield "its cases are missing, repeated or of another kind of run"
+    if run.metrics.get(FIGURES[run.kind][0]) != len(rows):
+        yield "it has other cases than its metrics count"
     scores = (candidate.score for result in bundle.results for candidate in result.candidates)
     if not run.metrics or not all(math.isfinite(value or 0) for value in (*run.metrics.values(), *scores)):
         yield "a metric or a score is not a number"

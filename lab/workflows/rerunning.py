@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from lab.engines import recorded
-from lab.engines.declared import Declared
+from lab.engines.declared import GRAPH_TOOL_CALL, ON_A_TOOL_LIST, Declared, Kind
 from lab.errors import LabError
 from lab.evaluation.repetition import Repetition, compare_repetition
 from lab.execution.target import Target
@@ -63,14 +63,20 @@ def rerun(
 
 def _engine(setup: RunSetup, allowed: Allowed) -> str | Declared:
     """The one place where a stored name becomes something that runs. Only what the operator has declared may pass."""
-    if allowed.engine:
-        return allowed.engine
+    source = setup.engine_source or ""
+    needs_file = source.startswith(GRAPH_TOOL_CALL) and not source.endswith(ON_A_TOOL_LIST)
+    engine = allowed.engine or (source and declared_engines().get(setup.engine))
+    if engine and not (needs_file and isinstance(engine, Declared) and engine.kind is Kind.GRAPH and not engine.files):
+        return engine
+    if needs_file:
+        remedy = f"Name it: --engine {GRAPH_TOOL_CALL}:FILE."
+        raise LabError(
+            "graph-tool-call read a spec or a collection in that run, which the store does not keep.", remedy
+        )
     if not setup.engine_source and setup.engine in ENGINES:
         return setup.engine
     if setup.engine_source == recorded.SOURCE:
         raise LabError("The run's rankings were made elsewhere.", "Import them again, or name an --engine.")
-    if declared := declared_engines().get(setup.engine):
-        return declared
     remedy = f"Name it with --engine, or declare it in {CONFIG_FILE}."
     raise LabError(f"The run's engine {setup.engine!r} is not declared here.", remedy)
 

@@ -1,7 +1,7 @@
 """Runs a suite and stores the run."""
 
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -20,7 +20,7 @@ from lab.llm.settings import Model
 from lab.masking import as_name
 from lab.model.hashing import content_hash
 from lab.model.kinds import RunKind
-from lab.model.outcome import Status
+from lab.model.outcome import CaseResult, ModelChoice, Status
 from lab.model.profile import NO_PROFILE, Profile
 from lab.model.run import Run, RunSetup
 from lab.model.suite import MAX_TOP_K, Suite
@@ -88,11 +88,7 @@ def run_experiment(
         results = run_cases(
             suite.cases, retriever, experiment.top_k, executor, on_done, chooser=chooser, on_step=on_step
         )
-    notices = [*profile_notices(retriever, queries), *gaps]
-    if errors := [result.row for result in results if result.row.status is Status.ERROR]:
-        notices.append(
-            f"{counted(len(errors), 'case')} ended in an error. The first is {errors[0].id}: {errors[0].cause}"
-        )
+    notices = [*profile_notices(retriever, queries), *gaps, *_remarks(results)]
     finished = FinishedRun(
         suite=encode(experiment.suite),
         catalog=encode(catalog),
@@ -105,6 +101,17 @@ def run_experiment(
         is_demo=experiment.is_demo,
     )
     return add_run(store, finished)
+
+
+def _remarks(results: Sequence[CaseResult]) -> Iterator[str]:
+    if errors := [result.row for result in results if result.row.status is Status.ERROR]:
+        yield f"{counted(len(errors), 'case')} ended in an error. The first is {errors[0].id}: {errors[0].cause}"
+    if silent := [result for result in results if result.row.model_choice is ModelChoice.NONE and result.candidates]:
+        yield (
+            f"The model chose none of the candidates in {counted(len(silent), 'case')}, so the selector took rank 1. "
+            f"Gate on model_hit_rate, not the pass rate. "
+            f"The first is {silent[0].row.id}: {silent[0].evidence.model_remark}"
+        )
 
 
 def check_top_k(top_k: int | None) -> None:

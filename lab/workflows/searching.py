@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from lab.engines.faults import describe_error
 from lab.errors import LabError
 from lab.evaluation.notices import profile_notices
-from lab.evaluation.runner import describe_error
 from lab.model.ranking import Explanation, QueryReading, Selection
 from lab.retrieval.retriever import Retriever
 from lab.selection.selector import select_from

@@ -5,9 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from lab.catalog.live.listings import is_live
+from lab.catalog.live.redaction import Secrets
+from lab.catalog.live.servers import HTTP
 from lab.errors import LabError
 from lab.evaluation.suites import parse_suite, write_suite
 from lab.files.config import CONFIG_FILE
+from lab.masking import mask_credentials
 from lab.model.tool import Catalog
 from lab.text import split_words
 from lab.workflows.bundled import ROOT
@@ -28,6 +32,11 @@ def start_project(catalogs: Sequence[str]) -> Started:
     """In the working folder. No file is overwritten."""
     if Path(CONFIG_FILE).exists():
         raise LabError("It is there already.", "Edit it, or start in another folder.", where=CONFIG_FILE)
+    if any(map(_holds_secret, catalogs)):
+        remedy = "Put the server into an mcpServers file, with ${VARIABLE} for it, and name that as mcp-config:FILE."
+        raise LabError(
+            f"The server's command or URL holds a secret, which would be written into {CONFIG_FILE}.", remedy
+        )
     catalog = open_catalog(catalogs)
     listed = json.dumps(list(catalogs), ensure_ascii=False)
     contents = {
@@ -45,6 +54,11 @@ def start_project(catalogs: Sequence[str]) -> Started:
         except OSError as error:
             raise LabError(f"It cannot be written ({error.strerror}).", "Check the folder.", where=name) from None
     return Started(written, kept, catalog.warnings)
+
+
+def _holds_secret(source: str) -> bool:
+    found = Secrets.among({}, source.split(), source.removeprefix(HTTP) if source.startswith(HTTP) else "")
+    return is_live(source) and (bool(found.likely) or mask_credentials(source) != source)
 
 
 def template(name: str) -> str:

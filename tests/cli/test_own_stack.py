@@ -76,3 +76,9 @@ def test_a_rerun_takes_an_outside_engine_only_where_it_is_declared(call, shop, c
         call("rerun", "first")
     monkeypatch.setenv("TOOLLAB_CONFIG", str(write("toollab.toml", '[engines.ours]\npython = "steady_engine:search"')))
     assert json.loads(call("rerun", "first", "--json"))["identical"]
+
+
+def test_init_writes_no_secret(call, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(LabError, match="holds a secret"):
+        call("init", "mcp-stdio:server --token 9f8e7d6c5b4a")

@@ -51,3 +51,11 @@ def test_the_ranking_and_the_selection_are_the_packages_own(collection, shop, wr
 def test_it_ranks_a_plain_tool_list_too(write):
     notes = write("notes.json", json.dumps(notes_server()))
     assert lab.search("weather forecast", notes, engine="graph-tool-call").candidates[0].name == "get_weather"
+
+
+@pytest.mark.usefixtures("collection")
+def test_a_rerun_needs_the_file_that_it_read(call, shop, cases):
+    run = lab.run_suite(cases, shop, engine="graph-tool-call")
+    with pytest.raises(lab.LabError, match="graph-tool-call:FILE"):
+        call("rerun", run.run_id, "--engine", "graph-tool-call")
+    call("rerun", run.run_id, "--engine", f"graph-tool-call:{shop}", "--check")

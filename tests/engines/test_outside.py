@@ -106,9 +106,8 @@ def test_a_function_may_be_async_and_keep_what_belongs_to_its_thread(shop, cases
         "async def search(query, *, tools):\n    return db.execute('SELECT ?', [tools[0]['name']]).fetchone()\n",
     )
     configure("")
-    assert {case.row.winner for case in results(lab.run_suite(cases, shop, engine=f"{module}:search")).values()} == {
-        "cancelOrder"
-    }
+    runs = [lab.run_suite(cases, shop, engine=f"{module}:search") for _ in range(2)]
+    assert {case.row.winner for run in runs for case in results(run).values()} == {"cancelOrder"}
 
 
 @pytest.mark.parametrize(
@@ -172,6 +171,7 @@ def test_a_models_choice_is_judged_recorded_and_paid_for_once(shop, cases, write
     assert (len(service.received), first.metrics) == (2, second.metrics)
     assert (first.metrics["model_hit_rate"], first.metrics["model_input_tokens"]) == (1 / 3, 140)
     assert [case.evidence.selection.llm_target for case in results(first).values()] == ["getOrder", "getOrder", None]
+    assert first.warnings == ()
     assert lab.compare_runs(lab.run_suite(cases, shop).run_id, first.run_id).comparable
     gates, report = write("gates.toml", '[[gate]]\nmetric = "model_hit_rate"\nmin = 0.3'), shop.with_name("report.md")
     lab.check_gates(first.run_id, gates, reports=[report])
@@ -188,3 +188,36 @@ def test_a_refused_key_ends_the_run_and_a_bad_request_only_its_case(shop, cases,
         lab.run_suite(cases, shop, model="m401")
     assert lab.list_runs() == []
     assert lab.run_suite(cases, shop, model="m400").metrics["uncaught_error_count"] == 2
+
+
+def test_two_versions_of_one_file_are_two_engines_and_each_call_gets_its_own_tools(shop, cases, write, configure):
+    configure("")
+    code = "def search(query, tools):\n    tools.{}\n    return [tools[0]['name']]"
+    first, second = (
+        write(f"{name}/retriever.py", code.format(edit)) for name, edit in (("a", "reverse()"), ("b", "pop(0)"))
+    )
+    winners = [
+        {case.row.winner for case in results(lab.run_suite(cases, shop, engine=f"{file}:search")).values()}
+        for file in (first, second)
+    ]
+    assert winners == [{"updateOrder"}, {"countOrders"}]
+    leaving = write("c/retriever.py", "raise SystemExit('set INDEX')")
+    with pytest.raises(LabError, match="SystemExit was raised: set INDEX"):
+        lab.search("x", shop, engine=f"{leaving}:search")
+
+
+def test_a_key_in_an_engines_exception_is_not_stored(shop, cases, monkeypatch, store):
+    monkeypatch.setenv("OUR_API_KEY", "9f8e7d6c5b4a")
+
+    def search(_query):
+        raise OSError("401 for http://127.0.0.1/s?sig=0a1b2c3d with 9f8e7d6c5b4a")
+
+    assert "401 for http://127.0.0.1/s?[masked] with [masked]" in lab.run_suite(cases, shop, engine=search).warnings[0]
+    assert b"9f8e7d6c5b4a" not in store.path.read_bytes()
+
+
+def test_a_model_that_never_chooses_is_called_out(shop, cases, configure, start):
+    service = start((200, {"choices": [{"message": {"content": "Hello"}}]}))
+    configure(f'[models.mute]\nbase_url = "{service.url}"\nmodel = "m"')
+    run = lab.run_suite(cases, shop, model="mute")
+    assert (run.metrics["model_hit_rate"], "chose none of the candidates in 2 cases" in run.warnings[0]) == (0, True)

@@ -37,6 +37,10 @@ class Secrets:
         unusual = _pieces((value for value in given if not _SETTING.fullmatch(value)), _SHORTEST_IN_TOOLS)
         return Secrets(self.likely | unusual, self.possible | _pieces(given, _SHORTEST_IN_MESSAGES))
 
+    def without_plain_words(self) -> "Secrets":
+        """For an inherited environment, whose POSTGRES_PASSWORD=postgres must not rename a tool."""
+        return Secrets(frozenset(value for value in self.likely if not _SETTING.fullmatch(value)), self.possible)
+
     def quote(self, text: str) -> str:
         """The last line of what a server said, fit for a message."""
         lines = mask_credentials(_masked(text, self.possible)).strip().splitlines() or [""]

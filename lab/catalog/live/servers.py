@@ -46,7 +46,7 @@ def from_command_line(line: str) -> Server:
         remedy = f'Write it like "{STDIO}python server.py", and set variables before toollab.'
         raise LabError("The command does not start with a program.", remedy, where=STDIO.rstrip(":"))
     program = Program(words[0], tuple(words[1:]), dict(os.environ))
-    return Server(program, STDIO + words[0], Secrets.among(os.environ, program.args))
+    return Server(program, STDIO + words[0], Secrets.among(os.environ, program.args).without_plain_words())
 
 
 def from_url(url: str) -> Server:
