@@ -9,8 +9,6 @@ from copy import copy
 from dataclasses import dataclass
 from itertools import combinations
 
-import networkx as nx
-
 from lab.catalog.entities import ATTRIBUTES, Entities, Slot, accepts, field_key, nouns_of
 from lab.catalog.naming import ToolNames
 from lab.catalog.outputs import Output, read_outputs
@@ -47,23 +45,24 @@ class DataFlow:
         self.tools = {tool.name: tool for tool in sorted(tools, key=lambda tool: tool.name)}
         self._edges = profile.edges
         self.entities = Entities(list(self.tools.values()))
-        self.network: nx.DiGraph[str | Slot] = nx.DiGraph()
-        self.network.add_nodes_from(self.tools)
+        # Plain dicts: a ranking only looks neighbours up, and an agent that trims should not pay for networkx.
+        self._takers: dict[Slot, dict[str, None]] = {}
         for name, slots in self.entities.inputs.items():
-            self.network.add_edges_from((slot, name) for slot in slots.values())
-        # Reading an edge through networkx costs microseconds, and the planner asks for these thousands of times.
+            for slot in slots.values():
+                self._takers.setdefault(slot, {})[name] = None
+        self._suppliers: dict[Slot, dict[str, Output]] = {slot: {} for slot in self._takers}
+        self._declared_from: dict[str, dict[str, list[Flow]]] = {}
         self._outputs: dict[str, dict[Slot, Output]] = {name: {} for name in self.tools}
         self._declared: dict[str, list[Flow]] = {name: [] for name in self.tools}
         for name, outputs in read_outputs(list(self.tools.values()), self.entities).items():
             self._add_outputs(name, outputs)
         for flow in self._declared_flows(profile):
             if flow.producer != flow.consumer:
-                self.network.add_edge(flow.producer, flow.consumer)
-                self.network.edges[flow.producer, flow.consumer].setdefault("flows", []).append(flow)
+                self._declared_from.setdefault(flow.producer, {}).setdefault(flow.consumer, []).append(flow)
                 self._declared[flow.consumer].append(flow)
 
     def retuned(self, tools: Sequence[DescribedTool], profile: Profile) -> "DataFlow":
-        """With the same network where only the tools' aliases differ, which no flow depends on."""
+        """With the same flows where only the tools' aliases differ, which no flow depends on."""
         old = self.tools
         if profile.edges != self._edges or any(
             (tool.tool, tool.metadata) != (old[tool.name].tool, old[tool.name].metadata) for tool in tools
@@ -108,16 +107,16 @@ class DataFlow:
         return self._outputs[name]
 
     def suppliers(self, slot: Slot) -> dict[str, Output]:
-        return {str(name): edge["output"] for name, edge in self.network.pred[slot].items()}
+        return self._suppliers[slot]
 
     def takers(self, slot: Slot) -> list[str]:
-        return [str(name) for name in self.network.succ[slot]]
+        return list(self._takers[slot])
 
     def declared_into(self, name: str) -> list[Flow]:
         return self._declared[name]
 
     def declared_from(self, name: str) -> list[Flow]:
-        return [flow for edge in self.network.succ[name].values() for flow in edge.get("flows", ())]
+        return [flow for flows in self._declared_from.get(name, {}).values() for flow in flows]
 
     def _add_outputs(self, name: str, outputs: list[Output]) -> None:
         given = {slot for field, slot in self.inputs(name).items() if field.required}
@@ -125,12 +124,11 @@ class DataFlow:
         for output in sorted(outputs, key=lambda output: (output.detour, len(output.path), output.path)):
             for numeric in (False, True):
                 slot = Slot(output.entity, output.attribute, numeric)
-                if slot not in self.network or not accepts(slot, output.field) or self.network.has_edge(name, slot):
+                if slot not in self._takers or not accepts(slot, output.field) or slot in self._outputs[name]:
                     continue
                 # A tool that needs an order's id only repeats it, unless it lists other orders.
                 if slot not in given or (lists and slot.entity and not output.detour):
-                    self.network.add_edge(name, slot, output=output)
-                    self._outputs[name][slot] = output
+                    self._outputs[name][slot] = self._suppliers[slot][name] = output
 
     def _declared_flows(self, profile: Profile) -> Iterator[Flow]:
         names = ToolNames(tool.tool for tool in self.tools.values())

@@ -88,7 +88,7 @@ class Retriever:
 
     @cached_property
     def graph(self) -> "DataFlow":
-        """The engine's own where it has one. The baselines rank without it, and so without importing networkx."""
+        """The engine's own where it has one. The baselines rank without it."""
         from lab.catalog.graph import DataFlow
 
         return getattr(self.engine, "graph", None) or DataFlow(self.tools.values(), self.profile)

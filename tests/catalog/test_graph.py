@@ -90,12 +90,13 @@ def test_edges_grow_with_the_tools_and_not_with_the_pairs():
     routes |= {f"GET /a{n}/orders/{{id}}": operation(f"get{n}") for n in range(50)}
     graph = graph_of(openapi(routes))
     assert len(graph.producers_of("get0")) == 50
-    assert graph.network.number_of_edges() == 100
+    (slot,) = {slot for name in graph.tools for slot in graph.inputs(name).values()}
+    assert len(graph.suppliers(slot)) + len(graph.takers(slot)) == 100
 
 
-def test_a_baseline_ranks_without_networkx():
+def test_ranking_needs_no_networkx():
     script = (
-        "import sys; from tests.builders import *; ranked(retriever_of(shop_spec(), engine='overlap'), 'orders');"
+        "import sys; from tests.builders import *; ranked(retriever_of(shop_spec(), engine='lexical'), 'orders');"
         "sys.exit('networkx' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

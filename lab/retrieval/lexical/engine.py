@@ -99,7 +99,7 @@ class LexicalEngine:
             other.index = Index(tools)
             other._reader = QueryReader(other.index)
         other.graph = self.graph.retuned(tools, profile)
-        if other.graph.network is not self.graph.network:
+        if other.graph.entities is not self.graph.entities:
             other._neighbours = Neighbours(other.index, other.graph)
         other._tune(profile)
         return other
