@@ -2,7 +2,9 @@
 
 from typing import Any
 
+from lab.errors import LabError
 from lab.files.config import Config
+from lab.retrieval.engine import ENGINES
 
 _RANKING = {"catalog": "catalogs", "profile": "profile"}
 _RUNNING = _RANKING | {"suite": "suite"}
@@ -28,8 +30,8 @@ _PARAMETERS = {
 def defaults_for(command: str) -> dict[str, Any]:
     if command not in _PARAMETERS:
         return {}
-    return {
-        _PARAMETERS[command][key]: value
-        for key, value in Config.find().defaults().items()
-        if key in _PARAMETERS[command]
-    }
+    config, parameters = Config.find(), _PARAMETERS[command]
+    defaults = config.defaults()
+    for name in config.tables("engines").keys() & ENGINES:
+        raise LabError(f"{name!r} is the name of a built-in engine.", "Choose another.", where=config.file.name)
+    return {parameters[key]: value for key, value in defaults.items() if key in parameters}

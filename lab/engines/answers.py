@@ -46,18 +46,26 @@ def listed(answer: Any) -> list[Any]:
     """Its entries, which a generator works out only now."""
     if isinstance(answer, Mapping):
         answer = next((answer[key] for key in LIST_KEYS if key in answer), answer)
-    if isinstance(answer, str | bytes | Mapping | set | frozenset) or not isinstance(answer, Iterable):
+    if isinstance(answer, Mapping):
+        keys = _short(", ".join(map(str, answer)))
+        raise CaseError(
+            f"The engine's answer has the keys {keys}, and its list must stand under {' or '.join(LIST_KEYS)}."
+        )
+    if isinstance(answer, str | bytes | set | frozenset) or not isinstance(answer, Iterable):
         raise CaseError(f"The engine's answer is no ranking ({type(answer).__name__}). {_SHAPE}")
     return list(islice(answer, _MOST_CANDIDATES))
 
 
-def read_answer(entries: Iterable[Any], names: ToolNames) -> tuple[Candidate, ...]:
+def read_answer(entries: Iterable[Any], names: ToolNames, top_k: int = _MOST_CANDIDATES) -> tuple[Candidate, ...]:
+    """Beyond Top-K, a tool that the catalog lacks only ends the list."""
     candidates: dict[str, Candidate] = {}
     for entry in entries:
         written, score, breakdown, evidence = _facts(entry)
         if not isinstance(written, str):
             raise CaseError(f"A candidate in the engine's answer has no name. {_SHAPE}")
         if not (name := names.find(written.strip())):
+            if len(candidates) >= top_k:
+                break
             raise CaseError(f"The engine returned {_short(written)!r}, which the catalog lacks.")
         if score is not None and not _is_number(score):
             raise CaseError(f"The engine's score for {name} is no finite number.")

@@ -95,7 +95,11 @@ def _declared(name: str, kind: Kind, address: str, folder: Path, where: str) -> 
     if name in ENGINES:
         raise LabError(f"{name!r} is the name of a built-in engine.", "Choose another.", where=where)
     if kind is Kind.PYTHON and not _FUNCTION.fullmatch(address):
-        raise LabError("This names no function.", "Write it as module:function or file.py:function.", where=where)
+        raise LabError(
+            "This names no function.",
+            "Write it as module:function or file.py:function, and a URL with its http://.",
+            where=where,
+        )
     if kind is Kind.URL:
         Target.from_url(address, where=where)
     if kind is Kind.GRAPH:

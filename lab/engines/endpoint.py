@@ -41,9 +41,10 @@ class EndpointEngine(Foreign):
             raise CaseError(f"The call to the engine failed: {reply.reason or 'its answer is too large'}.")
         if not reply.succeeded:
             token = f" A bearer token is read from {declared.token_variable}." * (reply.status in (401, 403))
-            raise CaseError(f"The engine answered with the status {reply.status}.{token}")
+            sent = ' It is sent a POST of {"query", "top_k"}.' * (reply.status in (400, 404, 405, 415, 422))
+            raise CaseError(f"The engine answered with the status {reply.status}.{token}{sent}")
         if self._token and self._token.encode() in reply.body:
             raise CaseError("The engine's answer repeats its token, so nothing of it is kept.")
         if reply.document is ABSENT:
             raise CaseError("The engine's answer is not JSON.")
-        return ForeignRanking(read_answer(listed(reply.document), self.names))
+        return ForeignRanking(read_answer(listed(reply.document), self.names, top_k))

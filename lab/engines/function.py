@@ -45,7 +45,7 @@ class FunctionEngine(Foreign):
             answer = self._function(query, *(given[meaning] for meaning in self._by_position), **named)
             return _listed_later(answer) if inspect.isawaitable(answer) else listed(answer)
 
-        return ForeignRanking(read_answer(self._workers.call(ask, self._timeout), self.names))
+        return ForeignRanking(read_answer(self._workers.call(ask, self._timeout), self.names, top_k))
 
 
 @cache

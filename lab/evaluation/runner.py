@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, cast
 
 from lab.engines.faults import describe_error
-from lab.errors import LabError
+from lab.errors import CaseError, LabError
 from lab.evaluation import stages
 from lab.evaluation.asking import Asked
 from lab.evaluation.misses import find_miss
@@ -75,8 +75,14 @@ def run_case(
         )
         evidence = Evidence(case, ranked_by=retriever.foreign.name if retriever.foreign else "")
         if chooser:
-            look_first, paused = "The model, and its server.", time.perf_counter()
-            row, evidence = _with_choice(row, evidence, retrieval, chooser)
+            paused = time.perf_counter()
+            try:
+                row, evidence = _with_choice(row, evidence, retrieval, chooser)
+            except CaseError as error:  # the ranking stands, or a provider's trouble would read as the engine's
+                ranked = _search(
+                    row, replace(evidence, case=replace(case, llm_target=None)), retrieval, retriever, by_word=by_word
+                )
+                return stages.ended(ranked, Status.ERROR, describe_error(error), "The model, and its server.")
             started += time.perf_counter() - paused  # or a cached reply could change an outcome
         result = _search(row, evidence, retrieval, retriever, by_word=by_word)
         if (

@@ -45,6 +45,8 @@ class Config:
     def defaults(self) -> dict[str, Any]:
         """With its files as paths from the working folder."""
         for key in self.values.keys() - _TABLES:
+            if key in (*_FILES, "engine") and not isinstance(self.values[key], dict):
+                raise LabError(f"{key!r} stands outside any table.", "Move it under [defaults].", where=self.file.name)
             if near := did_you_mean(key, _TABLES, cutoff=0.8):
                 raise LabError(
                     f"The table {key!r} is unknown.", near, where=locate(self.file, self.file.text(), (key,))

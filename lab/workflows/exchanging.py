@@ -27,6 +27,8 @@ class Imported:
 
 def export_run(store: Store, wanted: str, path: PathLike) -> Run:
     _check_not_store(store, path)
+    if Path(path).is_file() and SourceFile.open(path).data[:2] not in (b"", b"\x1f\x8b"):
+        raise LabError("This file is there already, and is no bundle.", "Name another.", where=str(path))
     with store.reading() as db:
         bundle = bundles.bundle_of(db, runs.find_run(db, wanted))
     write_whole(path, pack(bundle))

@@ -65,7 +65,9 @@ def _engine(setup: RunSetup, allowed: Allowed) -> str | Declared:
     """The one place where a stored name becomes something that runs. Only what the operator has declared may pass."""
     source = setup.engine_source or ""
     needs_file = source.startswith(GRAPH_TOOL_CALL) and not source.endswith(ON_A_TOOL_LIST)
-    engine = allowed.engine or (source and declared_engines().get(setup.engine))
+    declared = declared_engines() if source else {}
+    same = (other for other in declared.values() if other.kind is Kind.PYTHON and other.source == source)
+    engine = allowed.engine or declared.get(setup.engine) or next(same, None)
     if engine and not (needs_file and isinstance(engine, Declared) and engine.kind is Kind.GRAPH and not engine.files):
         return engine
     if needs_file:

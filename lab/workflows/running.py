@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
+from lab.engines.declared import ON_A_TOOL_LIST
 from lab.engines.recorded import Rankings
 from lab.errors import LabError
 from lab.evaluation.binding import bind_suite
@@ -89,6 +90,10 @@ def run_experiment(
             suite.cases, retriever, experiment.top_k, executor, on_done, chooser=chooser, on_step=on_step
         )
     notices = [*profile_notices(retriever, queries), *gaps, *_remarks(results)]
+    if retriever.foreign and retriever.foreign.source.endswith(ON_A_TOOL_LIST) and catalog.tools[0].route:
+        notices.append(
+            "graph-tool-call was given a plain tool list, and ranks otherwise than on the spec. Name its file."
+        )
     finished = FinishedRun(
         suite=encode(experiment.suite),
         catalog=encode(catalog),

@@ -17,7 +17,7 @@ from lab.files.config import CONFIG_FILE, Config
 from lab.llm.settings import Model, parse_model
 from lab.model.profile import Profile
 from lab.model.tool import Catalog
-from lab.retrieval.engine import ENGINES, StepProgress, unheard
+from lab.retrieval.engine import DEFAULT_ENGINE, ENGINES, StepProgress, unheard
 from lab.retrieval.retriever import Retriever
 from lab.workflows.opening import Paths
 
@@ -35,6 +35,10 @@ def declared_engines() -> dict[str, Declared]:
     declared = [parse_engine(name, table, config.folder.absolute(), where) for name, (table, where) in tables]
     declared += filter(None, map(parse_flag, json.loads(os.environ.get(ENGINES_VARIABLE, "[]"))))
     return {engine.name: engine for engine in declared}
+
+
+def default_engine() -> str:
+    return str(Config.find().defaults().get("engine", DEFAULT_ENGINE))
 
 
 def offer_engines(flags: Sequence[str]) -> None:

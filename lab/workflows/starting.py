@@ -1,6 +1,7 @@
 """Writes the files with which a team starts."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,7 @@ from lab.errors import LabError
 from lab.evaluation.suites import parse_suite, write_suite
 from lab.files.config import CONFIG_FILE
 from lab.masking import mask_credentials
-from lab.model.tool import Catalog
+from lab.model.tool import Catalog, Tool
 from lab.text import split_words
 from lab.workflows.bundled import ROOT
 from lab.workflows.opening import open_catalog
@@ -67,10 +68,16 @@ def template(name: str) -> str:
 
 def _starter_suite(catalog: Catalog) -> bytes:
     """Tools from all over the catalog, each asked for in its own words."""
-    tools = catalog.tools[:: max(len(catalog.tools) // _STARTER_CASES, 1)][:_STARTER_CASES]
+    uses = Counter(map(_query_for, catalog.tools))
+    telling = [tool for tool in catalog.tools if uses[_query_for(tool)] == 1] or list(catalog.tools)
+    tools = telling[:: max(len(telling) // _STARTER_CASES, 1)][:_STARTER_CASES]
     entries = []
     for number, tool in enumerate(tools, start=1):
-        words = tool.text.partition("\n")[0].partition(". ")[0].split() or split_words(tool.name) or [tool.name]
-        case = {"id": f"starter-{number}", "query": " ".join(words[:_LONGEST_QUERY]), "expected_target": tool.name}
+        case = {"id": f"starter-{number}", "query": _query_for(tool), "expected_target": tool.name}
         entries.append((tool.name, case | {"tags": ["starter"]}))
     return write_suite(parse_suite("starter", entries, "the starter suite"))
+
+
+def _query_for(tool: Tool) -> str:
+    words = tool.text.partition("\n")[0].partition(". ")[0].split() or split_words(tool.name) or [tool.name]
+    return " ".join(words[:_LONGEST_QUERY])

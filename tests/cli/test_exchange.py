@@ -169,3 +169,12 @@ def test_a_link_cannot_make_the_dashboard_open_a_file(shop, cases):
     app = AppTest.from_file(str(KEPT.parents[2] / "app.py"), default_timeout=60).switch_page("lab/ui/pages/signoff.py")
     app.query_params["baseline"] = str(KEPT / "v1-suite.toollab")
     assert "No run has the id or label" in "".join(element.proto.body for element in app.run().get("html"))
+
+
+def test_export_replaces_a_bundle_and_no_other_file(call, shop, cases, tmp_path):
+    run, before = lab.run_suite(cases, shop), shop.read_bytes()
+    for _ in range(2):
+        call("export", run.run_id, "-o", tmp_path / "run.toollab")
+    with pytest.raises(lab.LabError, match="is no bundle"):
+        call("export", run.run_id, "-o", shop)
+    assert shop.read_bytes() == before

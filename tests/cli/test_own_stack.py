@@ -57,6 +57,21 @@ def test_an_unknown_default_is_named_with_its_line(call, write, monkeypatch):
         call("run")
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('[default]\nengine = "ours"', "Did you mean 'defaults'"),
+        ('engine = "ours"', "outside any table"),
+        ('[engine.ours]\npython = "a:b"', "Did you mean 'engines'"),
+        ('[engines.lexical]\npython = "a:b"', "built-in"),
+    ],
+)
+def test_a_slip_that_would_measure_another_engine_is_refused(call, shop, cases, write, monkeypatch, text, message):
+    monkeypatch.setenv("TOOLLAB_CONFIG", str(write("toollab.toml", text)))
+    with pytest.raises(LabError, match=message):
+        call("run", cases, "--catalog", shop)
+
+
 def test_what_an_engine_prints_stays_out_of_the_json(call, shop, cases, write, monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
     module = write(

@@ -86,7 +86,12 @@ def test_faults_are_their_cases_errors_and_the_run_goes_on(shop, write, configur
         "            'unknown': lambda: ['getOrdr'], 'fine': lambda: ['getOrder'] * k}[query]()\n",
     )
     configure('[engines.ours]\npython = "faulty_engine:search"\ntimeout_sec = 0.5')
-    causes = {"raises": "ZeroDivisionError", "hangs": "timed out", "exits": "SystemExit", "none": "no ranking"}
+    causes = {
+        "raises": "ZeroDivisionError was raised: division by zero (faulty_engine.py, line 3)",
+        "hangs": "timed out",
+        "exits": "SystemExit",
+        "none": "no ranking",
+    }
     causes |= {"unknown": "'getOrdr', which the catalog lacks", "fine": ""}
     run = lab.run_suite(
         write("s.jsonl", [{"id": q, "query": q, "expected_target": "getOrder"} for q in causes]), shop, engine="ours"
@@ -187,7 +192,8 @@ def test_a_refused_key_ends_the_run_and_a_bad_request_only_its_case(shop, cases,
     with pytest.raises(LabError, match="answered 401"):
         lab.run_suite(cases, shop, model="m401")
     assert lab.list_runs() == []
-    assert lab.run_suite(cases, shop, model="m400").metrics["uncaught_error_count"] == 2
+    metrics = lab.run_suite(cases, shop, model="m400").metrics
+    assert (metrics["uncaught_error_count"], metrics["top1_hit_rate"], metrics["pass_rate"]) == (2, 2 / 3, 0)
 
 
 def test_two_versions_of_one_file_are_two_engines_and_each_call_gets_its_own_tools(shop, cases, write, configure):

@@ -23,7 +23,7 @@ class Bar:
 def extent(bars: Sequence[Bar]) -> tuple[float, float]:
     """The axis that these bars need. Lanes share one, so that their lengths can be compared."""
     low = min((sum(value for value in bar.breakdown.values() if value < 0) for bar in bars), default=0)
-    return low, max(map(_length, bars), default=0) * 1.14 or 1
+    return low, max(max(map(_length, bars), default=0) * 1.14, -0.14 * low) or 1
 
 
 def stacked_bars(bars: Sequence[Bar], axis: tuple[float, float]) -> Figure:
@@ -37,10 +37,11 @@ def stacked_bars(bars: Sequence[Bar], axis: tuple[float, float]) -> Figure:
             figure.add_bar(
                 x=values, y=rows, orientation="h", name=name, marker_color=signal_colour(signal), hovertemplate=hover
             )
+    names_at = 0 if axis[1] > -axis[0] else axis[0]  # scores below zero leave no room to its right
     for row, bar in enumerate(bars):
         title = f"{bar.rank or '–'}. {label(bar.name, 60)}"
         title = f"<b>{title}</b>  <i>{bar.remark}</i>" if bar.remark else title
-        figure.add_annotation(x=0, y=row, text=title, xanchor="left", yshift=17, showarrow=False, font_size=13)
+        figure.add_annotation(x=names_at, y=row, text=title, xanchor="left", yshift=17, showarrow=False, font_size=13)
         figure.add_annotation(
             x=_length(bar),
             y=row,

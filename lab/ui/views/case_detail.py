@@ -10,6 +10,7 @@ from lab.model.ranking import Explanation, QueryReading, Selection, TextMatch, l
 from lab.model.run import Run
 from lab.model.signals import GRAPH_EXPANSION, SEED, signal_label
 from lab.model.tool import UNKNOWN
+from lab.retrieval.engine import DEFAULT_ENGINE
 from lab.selection.wording import describe_selection
 from lab.ui import markup, tables
 from lab.ui.address import Page
@@ -29,7 +30,7 @@ def show(run: Run, case_id: str, neighbours: list[str]) -> None:
         markup.heading(case.query)
         markup.caption(case.id, f"{case.mode} case", case.critical and "critical", ", ".join(case.tags))
     evidence.verdict(result)
-    if result.row.missed and not ranked_by:
+    if result.row.miss_category and not ranked_by:
         shared.tune_link("Fix this miss", run, case=case.id)
     markup.facts(
         {"Expected tool": case.expected_target, "Also acceptable": ", ".join(case.acceptable_targets)}
@@ -53,9 +54,13 @@ def show(run: Run, case_id: str, neighbours: list[str]) -> None:
             reading_card(result.evidence.reading)
     inputs = shared.inputs_of(run)
     with st.container(horizontal=True):
-        engine = run.setup.engine if not ranked_by or ranked_by in stack.declared_engines() else ""
+        engine = run.setup.engine if not ranked_by or ranked_by in stack.declared_engines() else DEFAULT_ENGINE
         Page.INPUTS.link(
-            "Try this query" + " with lexical" * (not engine), tab="try", query=case.query, engine=engine, **inputs
+            "Try this query" + " with lexical" * (engine != run.setup.engine),
+            tab="try",
+            query=case.query,
+            engine=engine,
+            **inputs,
         )
         if result.evidence.expected:
             Page.INPUTS.link("Open the expected tool", tab="catalog", tool=result.evidence.expected.name, **inputs)

@@ -52,7 +52,7 @@ class Bench:
         return library.load_retriever(self.store, catalog, self.profile, DEFAULT_ENGINE)
 
 
-def read_bench(store: Store) -> Bench:
+def read_bench(store: Store, usual_engine: str = DEFAULT_ENGINE) -> Bench:
     """What the URL leaves open is as the user last chose it for this suite, or as in its last run."""
     if (file := ProfileFile.of_dashboard()) and not store.access.refusal:
         try:
@@ -70,7 +70,7 @@ def read_bench(store: Store) -> Bench:
     profile = _chosen(shelf, InputKind.PROFILE, earlier.get("profile") or usual)
     earlier.update(catalog=catalog and catalog.name, profile=profile and profile.name)
     address.remember_suite(suite.name if suite else "")
-    engine = address.read("engine") or DEFAULT_ENGINE
+    engine = address.read("engine") or usual_engine
     stack.engine_by_name(engine)
     return Bench(store, shelf, suite, catalog, profile, engine)
 

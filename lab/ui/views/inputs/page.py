@@ -6,6 +6,7 @@ from lab.ui import address, markup
 from lab.ui.session import current_store
 from lab.ui.views.inputs import catalog, changes, profile, run, suite, trial, upload
 from lab.ui.views.inputs.bench import choices, read_bench, show_announcement
+from lab.workflows.stack import default_engine
 
 _TABS = {
     "suite": ("Suite", suite.show),
@@ -18,7 +19,7 @@ _TABS = {
 
 
 def show() -> None:
-    bench = read_bench(current_store())
+    bench = read_bench(current_store(), default_engine())
     st.title("Suites and catalog", anchor=False)
     with st.container():
         if bench.suite or bench.catalog:

@@ -17,6 +17,14 @@ from lab.workflows.targets import DEMO_TARGET, choose_target, configured_targets
 
 
 def show(bench: Bench) -> None:
+    target = target_choice(bench)
+    models = list(stack.declared_models())
+    why = "It chooses among each case's candidates. The operator lists models in toollab.toml."
+    model = (
+        st.selectbox("Model", models, None, placeholder="None: use the cases' own choices", help=why)
+        if models
+        else None
+    )
     label_column, top_k_column, unknown_column, button_column = st.columns(4, vertical_alignment="bottom")
     label = label_column.text_input("Label", placeholder="What this run tries", max_chars=80)
     top_k = top_k_column.number_input(
@@ -30,14 +38,6 @@ def show(bench: Bench) -> None:
     )
     why = "Count an expected tool that the catalog lacks as not retrieved, instead of refusing the run."
     allow_unknown = unknown_column.checkbox("Allow unknown targets", help=why)
-    target = target_choice(bench)
-    models = list(stack.declared_models())
-    why = "It chooses among each case's candidates. The operator lists models in toollab.toml."
-    model = (
-        st.selectbox("Model", models, None, placeholder="None: use the cases' own choices", help=why)
-        if models
-        else None
-    )
     is_edited = bench.suite in unsaved_rows()
     disabled = is_busy() or is_edited or not (bench.suite and bench.catalog)
     start = button_column.button(
