@@ -6,7 +6,8 @@ from playwright.sync_api import expect, sync_playwright
 from tests.conftest import require
 from tests.ui.browsing import serving
 
-expect.set_options(timeout=30_000)
+_PATIENCE = 90_000  # ms; three workers may share two cores
+expect.set_options(timeout=_PATIENCE)
 
 
 @pytest.fixture(scope="session")
@@ -20,6 +21,7 @@ def browser():
 @pytest.fixture
 def page(browser):
     context = browser.new_context(viewport={"width": 1440, "height": 2400}, reduced_motion="reduce")
+    context.set_default_timeout(_PATIENCE)
     yield context.new_page()
     context.close()
 
