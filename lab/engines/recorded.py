@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from lab.engines.answers import LIST_KEYS, ForeignRanking, listed, read_answer
 from lab.engines.base import Foreign
 from lab.errors import CaseError, LabError, describe
-from lab.files.documents import read_documents
+from lab.files.documents import placed, read_documents
 from lab.files.source import SourceFile
 from lab.files.tables import normal_key
 from lab.masking import as_name
@@ -43,12 +43,12 @@ class Rankings:
         if len(missing) == len(cases):
             problem = f"None of its rankings is for a case of the suite. It has {some_of(strays, 3)}."
             raise LabError(problem, f"Use the cases' ids, such as {cases[0].id!r}.", where=self.origin)
-        problems = [
-            f"It has no ranking for {counted(len(missing), 'case')}, so each counts as a miss: {some_of(missing)}."
-        ] * bool(missing)
-        problems += [f"It has {counted(len(strays), 'ranking')} for no case of the suite: {some_of(strays)}."] * bool(
-            strays
-        )
+        problems = []
+        if missing:
+            cases_left = counted(len(missing), "case")
+            problems.append(f"It has no ranking for {cases_left}, so each counts as a miss: {some_of(missing)}.")
+        if strays:
+            problems.append(f"It has {counted(len(strays), 'ranking')} for no case of the suite: {some_of(strays)}.")
         return [describe(problem, where=self.origin) for problem in problems]
 
 
@@ -77,11 +77,9 @@ def read_rankings(file: SourceFile, name: str | None = None) -> Rankings:
 
 
 def _from_json(file: SourceFile) -> dict[str, list[Any]]:
-    documents, answers = read_documents(file), {}
-    entries = [(file.at_line(document.line), document.value) for document in documents]
-    if len(documents) == 1 and isinstance(whole := documents[0].value, list):
-        entries = [(f"{file.name}, ranking {number}", value) for number, value in enumerate(whole, start=1)]
-    for where, value in entries:
+    answers = {}
+    for place, value in placed(read_documents(file), "ranking"):
+        where = f"{file.name}, {place}"
         values = {normal_key(key): given for key, given in value.items()} if isinstance(value, dict) else {}
         key = next((values[key] for key in ("id", "case_id", "query") if values.get(key) not in (None, "")), None)
         if not isinstance(key, str | int) or values.keys().isdisjoint(LIST_KEYS):

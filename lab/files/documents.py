@@ -32,6 +32,13 @@ def read_documents(file: SourceFile, *, as_json: bool = False) -> list[Document]
     return documents
 
 
+def placed(documents: list[Document], noun: str = "item") -> list[tuple[str, Any]]:
+    """The entries of a file that is one list, or has one on each line. Each comes with its place, for errors."""
+    if len(documents) == 1 and isinstance(documents[0].value, list):
+        return [(f"{noun} {number}", value) for number, value in enumerate(documents[0].value, start=1)]
+    return [(f"line {document.line}", document.value) for document in documents]
+
+
 def _parse_yaml(file: SourceFile, text: str) -> list[Document]:
     from lab.files.yaml_reader import parse_yaml  # here, so that reading JSON needs only the standard library
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, StringConstraints, ValidationError
 
 from lab.errors import LabError
-from lab.files.documents import read_documents
+from lab.files.documents import placed, read_documents
 from lab.files.source import SourceFile
 from lab.files.tables import normal_key
 from lab.files.validation import explain_invalid
@@ -51,13 +51,9 @@ class _WrittenTrace(BaseModel):
 
 def read_traces(file: SourceFile) -> list[Trace]:
     """All of the file, or an error that names the line."""
-    documents = read_documents(file)
-    entries = [(document.value, file.at_line(document.line)) for document in documents]
-    if len(documents) == 1 and isinstance(listed := documents[0].value, list):
-        entries = [(value, f"{file.name}, attempt {number}") for number, value in enumerate(listed, start=1)]
     traces, lines = [], defaultdict[Trace, list[object]](list)
-    for value, where in entries:
-        trace = _trace(value, where)
+    for place, value in placed(read_documents(file), "attempt"):
+        trace = _trace(value, f"{file.name}, {place}")
         # Scrubbing makes different attempts look alike. Only a line that is repeated whole, with its time, is one.
         repeat = lines[trace].index(value) if trace.time and value in lines[trace] else len(lines[trace])
         lines[trace].append(value)

@@ -6,7 +6,7 @@ from typing import Any
 
 from lab.catalog.values import as_text
 from lab.errors import LabError, describe, did_you_mean
-from lab.files.documents import read_documents
+from lab.files.documents import placed, read_documents
 from lab.files.source import SourceFile
 from lab.files.tables import normal_key, read_table
 from lab.masking import as_name
@@ -61,10 +61,7 @@ def read_trial(file: SourceFile, name: str | None = None) -> Trial:
 def _rows(file: SourceFile) -> list[tuple[str, Any]]:
     if file.suffix in (".csv", ".tsv"):
         return [(f"line {row.line}", row.value) for row in read_table(file, ("arm", "resolved"))]
-    documents = read_documents(file)
-    if len(documents) == 1 and isinstance(documents[0].value, list):
-        return [(f"item {number}", row) for number, row in enumerate(documents[0].value, start=1)]
-    return [(f"line {document.line}", document.value) for document in documents]
+    return placed(read_documents(file))
 
 
 def _result(values: dict[str, Any], where: str) -> TaskResult:

@@ -9,7 +9,7 @@ from typing import Any
 
 from lab.catalog.values import as_dict, as_list, as_text
 from lab.errors import LabError, describe
-from lab.files.documents import read_documents
+from lab.files.documents import placed, read_documents
 from lab.files.source import SourceFile
 from lab.masking import as_name
 from lab.model.conversation import Conversation, Recording, Turn
@@ -68,12 +68,11 @@ def read_recording(file: SourceFile, name: str | None = None) -> Recording:
 
 def _entries(file: SourceFile) -> list[tuple[str, Any]]:
     documents = read_documents(file)
-    entries = [(f"line {document.line}", document.value) for document in documents]
-    if len(entries) == 1:
-        whole = documents[0].value
-        listed = as_dict(whole).get("conversations") or as_dict(whole).get("trajectories") or whole
-        if isinstance(listed, list):
-            entries = [(f"item {number}", value) for number, value in enumerate(listed, start=1)]
+    if len(documents) == 1:
+        whole = as_dict(documents[0].value)
+        if listed := as_list(whole.get("conversations") or whole.get("trajectories")):
+            documents = [replace(documents[0], value=listed)]
+    entries = placed(documents)
     if entries and _is_message(entries[0][1]):  # the file is one conversation
         return [("its messages", [value for _, value in entries])]
     return entries
