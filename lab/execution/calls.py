@@ -5,8 +5,6 @@ import ssl
 import time
 from collections.abc import Collection
 from dataclasses import replace
-from datetime import UTC
-from email.utils import parsedate_to_datetime
 
 from lab.execution.failures import ExecutionError
 from lab.execution.requests import Request
@@ -98,13 +96,6 @@ class Calls:
 
 
 def _asked_wait(reply: Reply) -> float:
-    """The seconds that `Retry-After` asks for, as a number or a date. Endless where it invites no retry."""
-    if reply.status not in _BUSY:
-        return math.inf
-    try:
-        if reply.retry_after.replace(".", "", 1).isdecimal():
-            return float(reply.retry_after)
-        moment = parsedate_to_datetime(reply.retry_after)
-        return max(0, moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() - time.time())
-    except (ValueError, OverflowError):
-        return math.inf
+    """Endless where the reply invites no retry."""
+    asked = reply.asked_wait if reply.status in _BUSY else None
+    return math.inf if asked is None else asked

@@ -14,6 +14,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
+from datetime import UTC
+from email.utils import parsedate_to_datetime
 from functools import cached_property
 from typing import Any
 
@@ -41,6 +43,17 @@ class Reply:
     @property
     def succeeded(self) -> bool:
         return self.status is not None and 200 <= self.status < 300
+
+    @property
+    def asked_wait(self) -> float | None:
+        """The seconds that `Retry-After` asks for, as a number or a date."""
+        try:
+            if self.retry_after.replace(".", "", 1).isdecimal():
+                return float(self.retry_after)
+            moment = parsedate_to_datetime(self.retry_after)
+            return max(0, moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() - time.time())
+        except (ValueError, OverflowError):
+            return None
 
     @cached_property
     def document(self) -> Any:

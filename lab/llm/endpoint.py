@@ -3,9 +3,6 @@
 import os
 import random
 import threading
-import time
-from datetime import UTC
-from email.utils import parsedate_to_datetime
 from typing import Any
 
 import httpx
@@ -73,7 +70,7 @@ class Endpoint:
         raise ModelError("The run was stopped before the model answered.")
 
     def _wait_after(self, reply: Reply, attempt: int) -> float:
-        asked = _asked_wait(reply.retry_after)
+        asked = reply.asked_wait
         if asked is None:
             # Uneven, so that cases which failed together do not return together.
             return min(_FIRST_WAIT_SEC * 2.0 ** (attempt - 1), _LONGEST_BACK_OFF_SEC) * random.uniform(0.75, 1)
@@ -91,13 +88,3 @@ def _may_pass(reply: Reply) -> bool:
     if reply.failure:
         return reply.failure is Failure.CONNECTION
     return reply.status in (408, 429) or (reply.status or 0) >= 500
-
-
-def _asked_wait(retry_after: str) -> float | None:
-    try:
-        if retry_after.replace(".", "", 1).isdecimal():
-            return float(retry_after)
-        moment = parsedate_to_datetime(retry_after)
-        return max(0, moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() - time.time())
-    except (ValueError, OverflowError):
-        return None
