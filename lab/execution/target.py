@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from lab.addresses import is_http_address
 from lab.catalog.verbs import VERB_ACTIONS
 from lab.errors import LabError
 from lab.execution.paths import climbs
@@ -43,13 +44,9 @@ class Target:
     def from_url(cls, url: str, *, name: str = "", allow_mutations: bool = False, where: str = "") -> "Target":
         """Without a name it is called by its host and port. No error repeats the URL, which may hold a secret."""
         url = url.strip()
-        try:
-            parts = urlsplit(url)
-            is_valid = parts.port != 0 and bool((parts.hostname or "").encode("idna"))
-        except ValueError:
-            is_valid = False
-        if not is_valid or parts.scheme not in ("http", "https") or re.search(r"[\s\\{}\x00-\x1f\x7f]", url):
+        if not is_http_address(url) or re.search(r"[\\{}]", url):
             raise LabError("The base URL is not an http or https address.", _EXAMPLE, where=where)
+        parts = urlsplit(url)
         if "@" in parts.netloc:
             remedy = "Remove them, and set TOOLLAB_BASIC_AUTH to user:password."
             raise LabError("The base URL holds a user name or a password.", remedy, where=where)

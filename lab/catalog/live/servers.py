@@ -1,11 +1,11 @@
 """How to reach an MCP server, and the spellings by which an operator asks for one."""
 
 import os
-import re
 import shlex
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from lab.addresses import is_http_address
 from lab.catalog.live.redaction import Secrets
 from lab.errors import LabError
 
@@ -56,12 +56,7 @@ def from_url(url: str) -> Server:
 
 def checked_host(url: str, where: str) -> str:
     """With its port. No error repeats the URL."""
-    try:
-        parts = urlsplit(url)
-        is_valid = parts.port != 0 and bool((parts.hostname or "").encode("idna"))
-    except ValueError:
-        is_valid = False
-    if not is_valid or parts.scheme not in ("http", "https") or re.search(r"[\s\x00-\x1f\x7f]", url):
+    if not is_http_address(url):
         remedy = "Write it like http://127.0.0.1:8000/mcp."
         raise LabError("The URL is not an http or https address.", remedy, where=where)
-    return parts.netloc.rpartition("@")[2]
+    return urlsplit(url).netloc.rpartition("@")[2]
