@@ -21,7 +21,6 @@ app = typer.Typer()
 Core = Annotated[list[str] | None, Option(metavar="NAME", help="A tool that is always sent. Repeat for more.")]
 TopK = Annotated[int, Option(metavar="K", help="How many tools join the core and the referenced ones.")]
 Mode = Annotated[str, Option(metavar="NAME", help="'fresh' chooses anew on each turn; 'grow' only adds tools.")]
-Name = Annotated[str | None, Option("--suite-name", metavar="NAME", help="The name that ties its runs together.")]
 
 
 @app.command(epilog=example("trim --core help --top-k 20 < request.json"))
@@ -79,8 +78,8 @@ def replay(
     engine: options.Engine = DEFAULT_ENGINE,
     embedding_model: options.EmbeddingModel = None,
     profile: options.Profile = None,
-    label: Annotated[str | None, Option(metavar="TEXT", help="A name to find the run by.")] = None,
-    suite_name: Name = None,
+    label: options.Label = None,
+    suite_name: options.SuiteName = None,
     store: options.Store = None,
     as_json: options.Json = False,
 ) -> None:
@@ -113,7 +112,7 @@ def ab(
     baseline: Annotated[
         str | None, Option(metavar="ARM", help="Default: the arm with a name such as 'off', else the first.")
     ] = None,
-    suite_name: Name = None,
+    suite_name: options.SuiteName = None,
     store: options.Store = None,
     as_json: options.Json = False,
 ) -> None:

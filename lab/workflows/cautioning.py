@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from lab.evaluation.comparison import CasePair
 from lab.model.caution import Caution, CurvePoint
+from lab.model.kinds import RunKind
 from lab.model.outcome import CaseResult, CaseRow
 from lab.model.run import Run
 from lab.store import results
@@ -18,7 +19,7 @@ def cautions_about(
     store: Store, run: Run, rows: Sequence[CaseRow], baseline: Run | None, pairs: Sequence[CasePair]
 ) -> tuple[Caution, ...]:
     """Without a baseline, the whole of its profile counts as the change."""
-    if run.kind != "suite":
+    if run.kind is not RunKind.SUITE:
         return ()
 
     def evidence(case_ids: Sequence[str]) -> list[CaseResult]:

@@ -14,10 +14,10 @@ from lab.model.conversation import TrimMode
 from lab.model.kinds import RunKind
 from lab.model.run import Run, RunSetup
 from lab.retrieval.engine import ENGINES, StepProgress, unheard
-from lab.store import recordings
 from lab.store.database import Store
 from lab.turns.chooser import read_policy
 from lab.workflows import history, library
+from lab.workflows.replay_review import load_recording
 from lab.workflows.replaying import Replay, run_replay
 from lab.workflows.running import Experiment, Progress, run_experiment
 from lab.workflows.stack import declared_engines
@@ -99,10 +99,8 @@ def _experiment(store: Store, run: Run, allowed: Allowed) -> Experiment:
 
 
 def _replay(store: Store, run: Run, allowed: Allowed) -> Replay:
-    with store.reading() as db:
-        recording = recordings.load_recording(db, run.suite)
     return Replay(
-        recording=recording,
+        recording=load_recording(store, run.suite),
         catalog=library.load_catalog(store, run.catalog),
         policy=read_policy(run.setup.core, max(run.setup.top_k_range), run.setup.trim_mode or TrimMode.FRESH),
         profile=library.load_profile(store, run.profile),
