@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from lab.llm.chooser import Chooser
     from lab.planning.planner import Planner
 
+_THE_ENGINE = "The engine, with this query."
+
 
 def top_k_for(case: Case, top_k: int | None) -> int:
     return top_k or case.top_k or DEFAULT_TOP_K
@@ -64,10 +66,10 @@ def run_case(
         latency_ms=asked.seconds * 1000 if asked and asked.seconds is not None else None,
     )
     planner = None if case.mode is Mode.SEARCH else planner_of(retriever)
-    started, look_first = time.perf_counter() - (row.latency_ms or 0) / 1000, "The engine, with this query."
+    started = time.perf_counter() - (row.latency_ms or 0) / 1000
     try:
         if asked and isinstance(asked.answer, Exception):
-            return _error(case, row, describe_error(asked.answer), look_first)
+            return _error(case, row, describe_error(asked.answer), _THE_ENGINE)
         retrieval = (
             retriever.cut(cast(Ranking, asked.answer), row.top_k)
             if asked
@@ -95,7 +97,7 @@ def run_case(
     except Exception as error:
         if chooser and isinstance(error, LabError):  # no case could be answered
             raise
-        return _error(case, row, describe_error(error), look_first)
+        return _error(case, row, describe_error(error), _THE_ENGINE)
     if case.timeout_sec and (took := time.perf_counter() - started) > case.timeout_sec:
         cause = f"It timed out: it took {took:.3g} s and has a limit of {case.timeout_sec:g} s."
         # The answer came too late to count as a hit, but the context that it took still counts.
@@ -118,13 +120,10 @@ def _with_choice(
     """The model's choice takes the place of the case's own `llm_target`."""
     case = evidence.case
     choice = chooser.choose(case.query, [retrieval.tools[candidate.name].tool for candidate in retrieval.candidates])
-    kind = (
-        ModelChoice.EXPECTED
-        if choice.target in case.targets
-        else ModelChoice.OTHER
-        if choice.target
-        else ModelChoice.NONE
-    )
+    if choice.target in case.targets:
+        kind = ModelChoice.EXPECTED
+    else:
+        kind = ModelChoice.OTHER if choice.target else ModelChoice.NONE
     row = replace(row, model_choice=kind, input_tokens=choice.input_tokens, output_tokens=choice.output_tokens)
     return row, replace(evidence, case=replace(case, llm_target=choice.target), model_remark=choice.remark)
 

@@ -114,7 +114,7 @@ def _remarks(results: Sequence[CaseResult]) -> Iterator[str]:
     if silent := [result for result in results if result.row.model_choice is ModelChoice.NONE and result.candidates]:
         yield (
             f"The model chose none of the candidates in {counted(len(silent), 'case')}, so the selector took rank 1. "
-            f"Gate on model_hit_rate, not the pass rate. "
+            "Gate on model_hit_rate, not the pass rate. "
             f"The first is {silent[0].row.id}: {silent[0].evidence.model_remark}"
         )
 

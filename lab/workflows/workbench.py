@@ -110,11 +110,10 @@ def open_workbench(
     top_k: int | None,
     *,
     allow_unknown_targets: bool = False,
-    on_step: StepProgress = unheard,
 ) -> Workbench:
     def make() -> Workbench:
         cases, tools = library.load_suite(store, suite), library.load_catalog(store, catalog)
-        return Workbench(start_trial(cases, tools, retriever, top_k, allow_unknown_targets, on_step))
+        return Workbench(start_trial(cases, tools, retriever, top_k, allow_unknown_targets))
 
     return _workbenches.get((suite, retriever, top_k), make)
 
