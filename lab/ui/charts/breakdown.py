@@ -23,7 +23,7 @@ class Bar:
 def extent(bars: Sequence[Bar]) -> tuple[float, float]:
     """The axis that these bars need. Lanes share one, so that their lengths can be compared."""
     low = min((sum(value for value in bar.breakdown.values() if value < 0) for bar in bars), default=0)
-    return low, max(max(map(_length, bars), default=0) * 1.14, -0.14 * low) or 1
+    return low, max(map(_length, bars), default=0) * 1.14 - 0.14 * low or 1  # with room for the score
 
 
 def stacked_bars(bars: Sequence[Bar], axis: tuple[float, float]) -> Figure:
