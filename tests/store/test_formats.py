@@ -4,11 +4,17 @@ import json
 import lzma
 from pathlib import Path
 
+import duckdb
 import pytest
 
 import lab
+from lab.model.kinds import RunKind
+from lab.model.run import InputKind
+from lab.store import bundles, inputs, runs, traces
+from lab.store.schema import format_version, migrations
 
-STORES = sorted(Path(__file__).with_name("formats").glob("*.duckdb.xz"))
+FORMATS = Path(__file__).with_name("formats")
+STORES = sorted(FORMATS.glob("*.duckdb.xz"))
 
 
 def without_additions(now, then):
@@ -22,4 +28,30 @@ def test_a_released_store_opens_whole_and_takes_new_runs(file, store, call, shop
     store.path.write_bytes(lzma.decompress(file.read_bytes()))
     for command, printed in json.loads(file.with_name(file.name.replace("duckdb.xz", "json")).read_text()).items():
         assert without_additions(json.loads(call(*command.split(), "--json")), printed) == printed
-    assert lab.run_suite(cases, shop).number == 3
+    with store.reading() as db:
+        stored = runs.list_runs(db)
+        for run in stored:  # loads each of its inputs
+            assert bundles.visiting_run(db, bundles.bundle_of(db, run), file.name).run_id == run.run_id
+        assert all(inputs.load_gates(db, version).gates for version in inputs.list_versions(db, InputKind.GATES))
+    assert lab.run_suite(cases, shop).number == sum(run.suite.name == "daily" for run in stored) + 1
+
+
+def test_what_no_command_prints_is_kept_too(store):
+    store.path.write_bytes(lzma.decompress((FORMATS / "5.duckdb.xz").read_bytes()))
+    with store.reading() as db:
+        pinned = [runs.find_run(db, runs.pinned_run_id(db, suite)).label for suite in ("daily", "trial")]
+        attempts = [
+            (trace.tools, trace.success, trace.time and trace.time.hour) for trace in traces.of_catalog(db, "shop")
+        ]
+    assert pinned == ["before", "off"]
+    assert attempts == [(("searchOrders",), False, None), (("searchInvoices",), True, 8)]
+
+
+def test_the_present_format_has_a_fixture_that_fills_every_table(store):
+    file = FORMATS / f"{len(migrations())}.duckdb.xz"
+    assert file in STORES, "A new format needs a store of its own here, and what the commands print for it."
+    store.path.write_bytes(lzma.decompress(file.read_bytes()))
+    with duckdb.connect(store.path, read_only=True) as db:
+        assert format_version(db) == len(migrations())
+        assert [name for (name,) in db.execute("SHOW TABLES").fetchall() if not db.table(name).fetchone()] == []
+        assert {run.kind for run in runs.list_runs(db)} == set(RunKind)
