@@ -53,5 +53,6 @@ def test_the_present_format_has_a_fixture_that_fills_every_table(store):
     store.path.write_bytes(lzma.decompress(file.read_bytes()))
     with duckdb.connect(store.path, read_only=True) as db:
         assert format_version(db) == len(migrations())
-        assert [name for (name,) in db.execute("SHOW TABLES").fetchall() if not db.table(name).fetchone()] == []
+        tables = [name for (name,) in db.execute("SHOW TABLES").fetchall()]
+        assert [name for name in tables if not db.execute(f"FROM {name}").fetchall()] == []
         assert {run.kind for run in runs.list_runs(db)} == set(RunKind)
