@@ -12,14 +12,14 @@ from pathlib import Path
 from lab.cli import output
 from lab.errors import LabError
 from lab.store.database import Store
-from lab.workflows.access import READ_ONLY_VARIABLE, is_loopback
+from lab.workflows.access import READ_ONLY_VARIABLE, SECRETS_FILE, is_loopback, require_auth_extra
 from lab.workflows.bundled import ROOT
 from lab.workflows.demo import load_demo
 from lab.workflows.profile_file import PROFILE_VARIABLE, ProfileFile
 from lab.workflows.stack import offer_engines
 from lab.workflows.versions import take_in
 
-# Given as flags too, since a config file in the working folder or the environment would win over the lab's own.
+# Given as flags too, since a STREAMLIT_ variable would win over the lab's config file.
 _GUARDED_SECTIONS = ("server", "browser", "client")
 
 
@@ -42,6 +42,8 @@ def serve_dashboard(
     store = Store(store_path)
     store.check()
     _check_port(listening)
+    if _has_login():
+        require_auth_extra()
     offer_engines(engines)
     if demo:
         with output.progress("Running the demo") as on_progress:
@@ -54,7 +56,8 @@ def serve_dashboard(
         os.environ[READ_ONLY_VARIABLE] = "yes"
     if not is_loopback(listening.host):
         output.warn([f"Others can reach {listening.host}, so without a login the dashboard is read-only."])
-    command = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), *streamlit_flags(listening)]
+    # Without -P, a file such as secrets.py or a folder called lab in the working folder would replace a module.
+    command = [sys.executable, "-P", "-m", "streamlit", "run", str(ROOT / "app.py"), *streamlit_flags(listening)]
     if os.name == "nt":  # there exec starts a second process and leaves it behind
         sys.exit(subprocess.call(command))
     os.execv(sys.executable, command)
@@ -72,6 +75,13 @@ def streamlit_flags(listening: Listening) -> list[str]:
         for key, value in config[section].items()
         for item in (value if isinstance(value, list) else [value])
     ]
+
+
+def _has_login() -> bool:
+    try:
+        return "auth" in tomllib.loads(Path(SECRETS_FILE).read_text(encoding="utf-8"))
+    except (OSError, ValueError):  # the dashboard explains a broken file, and lets nobody in
+        return False
 
 
 def _check_port(listening: Listening) -> None:

@@ -13,6 +13,7 @@ from lab.engines.base import Foreign
 from lab.engines.declared import GRAPH_TOOL_CALL, ON_A_TOOL_LIST, Declared
 from lab.engines.workers import Workers
 from lab.errors import LabError
+from lab.extras import how_to_install
 from lab.files.documents import read_documents
 from lab.files.source import SourceFile
 from lab.model.ranking import Candidate, Reason, Selection
@@ -25,9 +26,7 @@ try:
     from graph_tool_call.core.tool import ToolSchema
     from graph_tool_call.graphify import build_openapi_collection_artifact, retrieve_graphify, select_target_candidate
 except ImportError:
-    raise LabError(
-        "This engine needs graph-tool-call.", "Install it: pip install 'tool-quality-lab[graph-tool-call]'"
-    ) from None
+    raise LabError("This engine needs the graph-tool-call extra.", how_to_install("graph-tool-call")) from None
 
 # Its breakdown also has flags that are 0 or 1, such as `action_match`. Only these are points of its score.
 _CONTRIBUTIONS = ("seed", "graph", "learning")

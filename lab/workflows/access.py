@@ -4,13 +4,15 @@ import ipaddress
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 from typing import Any
 
 from lab.errors import LabError, choose_from
+from lab.extras import how_to_install
 from lab.model.signoff import Access
 
 READ_ONLY_VARIABLE = "TOOLLAB_READ_ONLY"
-_WHERE = ".streamlit/secrets.toml"
+SECRETS_FILE = ".streamlit/secrets.toml"
 _LISTS = ("viewers", "signers")
 
 
@@ -34,10 +36,11 @@ def admit(address: str | None, secrets: Mapping[str, Any], claims: Mapping[str, 
     refusal = "This dashboard was started read-only." if read_only else None
     if "auth" not in secrets:
         if "access" in secrets:
-            raise LabError("[access] has no effect without a login.", "Add [auth], or remove it.", where=_WHERE)
+            raise LabError("[access] has no effect without a login.", "Add [auth], or remove it.", where=SECRETS_FILE)
         if not is_loopback(address):
             refusal = "This dashboard is read-only, because others can reach it and it has no login."
         return Admission(Access(refusal))
+    require_auth_extra()
     # A login holds on loopback too, since a proxy may stand in front.
     viewers, signers = _lists(secrets.get("access"))
     # Streamlit's cookie lasts 30 days, long after the provider's word has run out.
@@ -53,15 +56,20 @@ def admit(address: str | None, secrets: Mapping[str, Any], claims: Mapping[str, 
     return Admission(Access(refusal, identity), may_view=_is_listed(viewers, subject, email))
 
 
+def require_auth_extra() -> None:
+    if not find_spec("authlib"):
+        raise LabError("A login is configured, which needs the auth extra.", how_to_install("auth"), where=SECRETS_FILE)
+
+
 def _lists(table: Any) -> tuple[Sequence[str], Sequence[str]]:
     if not isinstance(table, Mapping):
         remedy = 'Add [access] with viewers = ["*@example.com"] and signers = ["name@example.com"].'
-        raise LabError("A login is configured, but nobody is listed.", remedy, where=_WHERE)
+        raise LabError("A login is configured, but nobody is listed.", remedy, where=SECRETS_FILE)
     for key, people in table.items():
         if key not in _LISTS:
-            raise LabError(f"The key 'access.{key}' is unknown.", choose_from(key, _LISTS), where=_WHERE)
+            raise LabError(f"The key 'access.{key}' is unknown.", choose_from(key, _LISTS), where=SECRETS_FILE)
         if not isinstance(people, list) or not all(isinstance(person, str) for person in people):
-            raise LabError(f"'access.{key}' must be a list of texts.", "Put it in square brackets.", where=_WHERE)
+            raise LabError(f"'access.{key}' must be a list of texts.", "Put it in square brackets.", where=SECRETS_FILE)
     return table.get("viewers", []), table.get("signers", [])
 
 

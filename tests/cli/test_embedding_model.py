@@ -11,6 +11,7 @@ import pytest
 
 import lab
 from lab.execution.loopback import serve
+from lab.extras import how_to_install
 from tests.retrieval.toy_model import toy_model
 
 TOKEN = "hf_" + "Ab1" * 12
@@ -93,7 +94,7 @@ def test_without_the_extra_only_hybrid_fails(shop, cases):
     command = [sys.executable, "-c", f"{hidden}; from lab.cli import main; main()", "run", cases, "--catalog", shop]
     done = subprocess.run([*command, "--engine", "hybrid"], capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("\n"), lab.list_runs()) == (2, 1, [])
-    assert "pip install '.[semantic]'" in done.stderr
+    assert how_to_install("semantic") in done.stderr
     assert subprocess.run(command, capture_output=True).returncode == 0
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from lab.catalog.live.config import read_servers
 from lab.catalog.live.servers import CONFIG, HTTP, STDIO, TIMEOUT_VARIABLE, Server, from_command_line, from_url
 from lab.errors import LabError, describe
+from lab.extras import how_to_install
 from lab.files.source import SourceFile
 from lab.masking import MASK, as_name
 
@@ -42,7 +43,7 @@ def fetch_listings(spelling: str, warnings: list[str]) -> list[Listing]:
         from lab.catalog.live.client import list_tools
     except ImportError:
         problem = "Reading a running MCP server needs the mcp extra, which is missing or too old."
-        raise LabError(problem, "Run pip install '.[mcp]' in the lab's checkout.") from None
+        raise LabError(problem, how_to_install("mcp")) from None
     listings = []
     for server, answer in zip(servers, list_tools(servers, seconds), strict=True):
         tools = server.secrets.removed_from(answer.tools)

@@ -4,8 +4,7 @@ import os
 from importlib import import_module
 
 from lab.errors import LabError
-
-_REMEDY = "Run pip install '.[semantic]' in the lab's checkout."
+from lab.extras import how_to_install
 
 
 def require_extra() -> None:
@@ -15,7 +14,7 @@ def require_extra() -> None:
             import_module(module)
         except (ImportError, OSError):
             problem = f"The hybrid engine needs the semantic extra, and {module} cannot be imported."
-            raise LabError(problem, _REMEDY) from None
+            raise LabError(problem, how_to_install("semantic")) from None
     # Another package may have brought an earlier release, which has another interface.
     if not hasattr(import_module("tokenizers"), "CompiledTokenizer"):
-        raise LabError("The hybrid engine needs tokenizers 1.0 or newer.", _REMEDY)
+        raise LabError("The hybrid engine needs tokenizers 1.0 or newer.", how_to_install("semantic"))

@@ -14,6 +14,7 @@ import uvicorn
 
 import lab
 from lab.errors import LabError
+from lab.extras import how_to_install
 from lab.workflows.opening import open_catalog
 from tests.builders import catalog_of, mcp_tool, names
 from tests.catalog.live import notes_server
@@ -217,4 +218,4 @@ def test_bad_spellings(source, words):
 def test_without_the_extra_it_says_how_to_install_it(monkeypatch):
     monkeypatch.delitem(sys.modules, "lab.catalog.live.client", raising=False)
     monkeypatch.setitem(sys.modules, "mcp", None)
-    assert "pip install '.[mcp]'" in refusal(scripted())
+    assert how_to_install("mcp") in refusal(scripted())
