@@ -1,25 +1,38 @@
 """Writes a file whole or not at all."""
 
+import errno
 import os
+import shutil
+import uuid
 from pathlib import Path
 
 from lab.errors import LabError
 from lab.files.source import PathLike
 
 
-def write_whole(path: PathLike, data: bytes) -> None:
-    """Under another name first, so that a full disk or a kill leaves an earlier file as it was."""
+def write_whole(path: PathLike, data: bytes, remedy: str = "Choose another place.") -> None:
+    """An earlier file keeps its permissions, and a link still leads to it. Of two writers at once, the later wins."""
+    given = Path(path)
     try:
-        if Path(path).exists() and not Path(path).is_file():  # a pipe or a device cannot be replaced
-            Path(path).write_bytes(data)
-            return
-        file = Path(path).resolve()
-        file.parent.mkdir(parents=True, exist_ok=True)
-        draft = file.with_name(f".{file.name}.{os.getpid()}")
-        try:
-            draft.write_bytes(data)
-            draft.replace(file)
-        finally:
-            draft.unlink(missing_ok=True)
+        if given.exists() and not given.is_file():  # a pipe or a device cannot be replaced
+            given.write_bytes(data)
+        else:
+            _replace(given.resolve(), data)
     except OSError as error:
-        raise LabError(f"It cannot be written ({error.strerror}).", "Choose another place.", where=str(path)) from None
+        raise LabError(f"It cannot be written ({error.strerror}).", remedy, where=str(path)) from None
+
+
+def _replace(file: Path, data: bytes) -> None:
+    """Under another name first, so that a full disk or a kill leaves an earlier file as it was."""
+    if file.exists() and not os.access(file, os.W_OK):
+        raise PermissionError(errno.EACCES, "it is read-only")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    draft = file.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        with draft.open("xb") as stream:
+            if file.exists():
+                shutil.copymode(file, draft)
+            stream.write(data)
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -5,12 +5,13 @@ refused by the disk, is simply a miss.
 """
 
 import hashlib
-import uuid
 from contextlib import suppress
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
+from lab.errors import LabError
+from lab.files.writing import write_whole
 from lab.llm.replies import Answer
 
 _ANSWER = TypeAdapter(Answer)
@@ -31,11 +32,6 @@ class AnswerCache:
             return None
 
     def add(self, request: str, answer: Answer) -> None:
-        draft = self._folder / f"{uuid.uuid4().hex}.tmp"
-        try:
+        with suppress(OSError, LabError):
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            draft.write_bytes(_ANSWER.dump_json(answer))
-            draft.replace(self._folder / f"{request}.json")
-        except OSError:
-            with suppress(OSError):
-                draft.unlink()
+            write_whole(self._folder / f"{request}.json", _ANSWER.dump_json(answer))
