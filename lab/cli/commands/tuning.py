@@ -1,5 +1,6 @@
 """The commands that tune a profile."""
 
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
@@ -39,7 +40,8 @@ def suggest(
     as_json: options.Json = False,
 ) -> None:
     """Propose the smallest fixes for a suite's misses."""
-    from lab.cli import output, tuning_documents, tuning_tables
+    from lab.cli import output
+    from lab.cli.views import tuning as views
     from lab.store.database import Store
     from lab.workflows import file_tuning
 
@@ -47,7 +49,7 @@ def suggest(
     with output.progress_of_steps() as on_step:
         found = file_tuning.suggest(Store(store), files, on_step, split=split, cases=case or (), apply=apply or ())
     output.warn(found.warnings)
-    output.show(found, tuning_documents.suggested if as_json else tuning_tables.suggested)
+    output.show(found, views.suggested_document if as_json else views.suggested_summary)
 
 
 @app.command(epilog=example("traces attempts.jsonl --catalog openapi.yaml", "traces --forget --catalog openapi.yaml"))
@@ -59,7 +61,8 @@ def traces(
     as_json: options.Json = False,
 ) -> None:
     """Scrub and store an agent's attempts, to learn from."""
-    from lab.cli import output, tuning_documents, tuning_tables
+    from lab.cli import output
+    from lab.cli.views import tuning as views
     from lab.files.source import SourceFile
     from lab.store.database import Store
     from lab.workflows import learning
@@ -70,11 +73,11 @@ def traces(
     catalog = open_catalog(catalogs)
     if forget:
         count = learning.forget_traces(Store(store), catalog.name)
-        output.show(count, tuning_documents.forgotten if as_json else tuning_tables.forgotten)
+        output.show(count, views.forgotten_document if as_json else views.forgotten_summary)
         return
     imported = learning.import_traces(Store(store), list(map(SourceFile.open, files or ())), catalog)
     output.warn(imported.warnings)
-    output.show(imported, tuning_documents.imported if as_json else tuning_tables.sentence)
+    output.show(imported, asdict if as_json else views.sentence)
 
 
 @app.command(
@@ -100,7 +103,8 @@ def learn(
     as_json: options.Json = False,
 ) -> None:
     """Try what the traces suggest on a suite, and promote it."""
-    from lab.cli import output, tuning_documents, tuning_tables
+    from lab.cli import output
+    from lab.cli.views import tuning as views
     from lab.store.database import Store
     from lab.workflows import file_tuning
 
@@ -108,7 +112,7 @@ def learn(
     with output.progress_of_steps() as on_step:
         found = file_tuning.learn_from_traces(Store(store), files, on_step, promote=promote or (), by=by)
     output.warn(found.warnings)
-    output.show(found, tuning_documents.learned if as_json else tuning_tables.learned)
+    output.show(found, views.learned_document if as_json else views.learned_summary)
 
 
 @app.command(epilog=example("versions profile.toml", "versions profile.toml --show 2"))
@@ -119,16 +123,17 @@ def versions(
     as_json: options.Json = False,
 ) -> None:
     """List a profile's versions, the newest first."""
-    from lab.cli import output, tuning_documents, tuning_tables
+    from lab.cli import output
+    from lab.cli.views import tuning as views
     from lab.store.database import Store
     from lab.workflows.file_tuning import named_profile
     from lab.workflows.versions import profile_at, versions_of
 
     name, _ = named_profile(profile)
     if show is None:
-        output.show(versions_of(Store(store), name), tuning_documents.versions if as_json else tuning_tables.versions)
+        output.show(versions_of(Store(store), name), views.versions_document if as_json else views.versions_summary)
     elif as_json:
-        output.show(profile_at(Store(store), name, show), tuning_documents.profile)
+        output.show(profile_at(Store(store), name, show), views.profile_document)
     else:
         typer.echo(profile_at(Store(store), name, show).text.encode(), nl=False)
 
@@ -142,7 +147,8 @@ def rollback(
     as_json: options.Json = False,
 ) -> None:
     """Make an earlier version of a profile its latest, in its file too."""
-    from lab.cli import output, tuning_documents, tuning_tables
+    from lab.cli import output
+    from lab.cli.views import tuning as views
     from lab.store.database import Store
     from lab.workflows.file_tuning import named_profile
     from lab.workflows.versions import roll_back
@@ -150,4 +156,4 @@ def rollback(
     name, file = named_profile(profile)
     saved = roll_back(Store(store), name, version, by, file=file)
     output.warn([f"No file was written, since {profile!r} is none. Name its file to roll that back too."] * (not file))
-    output.show(saved, tuning_documents.version if as_json else tuning_tables.rolled_back)
+    output.show(saved, views.version_document if as_json else views.rolled_back_summary)

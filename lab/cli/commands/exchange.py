@@ -19,11 +19,11 @@ def export(
     as_json: options.Json = False,
 ) -> None:
     """Write a run with all its inputs and evidence to one file."""
-    from lab.cli import exchange_output
+    from lab.cli.views import exchange as views
     from lab.store.database import Store
     from lab.workflows.exchanging import export_run
 
-    exchange_output.written(export_run(Store(store), run, file), {"file": file}, as_json=as_json)
+    views.written(export_run(Store(store), run, file), {"file": file}, as_json=as_json)
 
 
 @app.command("import", epilog=example("import baseline.toollab"))
@@ -33,13 +33,14 @@ def import_bundle(
     as_json: options.Json = False,
 ) -> None:
     """Store the run of a bundle, unless it is there already."""
-    from lab.cli import exchange_output, output
+    from lab.cli import output
+    from lab.cli.views import exchange as views
     from lab.files.source import SourceFile
     from lab.store.database import Store
     from lab.workflows.exchanging import import_run
 
     imported = import_run(Store(store), SourceFile.open(file))
-    output.show(imported, exchange_output.import_document if as_json else exchange_output.import_summary)
+    output.show(imported, views.import_document if as_json else views.import_summary)
 
 
 @app.command(epilog=example("export-trec candidate -o candidate.run --qrels suite.qrels"))
@@ -51,12 +52,12 @@ def export_trec(
     as_json: options.Json = False,
 ) -> None:
     """Write a run as TREC run and qrels files."""
-    from lab.cli import exchange_output
+    from lab.cli.views import exchange as views
     from lab.store.database import Store
     from lab.workflows import exchanging
 
     exported = exchanging.export_trec(Store(store), run, file, qrels)
-    exchange_output.written(exported, {"file": file, "qrels": qrels}, as_json=as_json)
+    views.written(exported, {"file": file, "qrels": qrels}, as_json=as_json)
 
 
 @app.command(epilog=example("rerun baseline --check", "rerun nightly --target staging"))
@@ -75,7 +76,8 @@ def rerun(
     as_json: options.Json = False,
 ) -> None:
     """Repeat a run from its stored inputs, and report what differs."""
-    from lab.cli import exchange_output, output
+    from lab.cli import output
+    from lab.cli.views import exchange as views
     from lab.store.database import Store
     from lab.workflows import rerunning, stack
     from lab.workflows.targets import choose_target
@@ -87,6 +89,6 @@ def rerun(
     with output.progress_of_run() as (on_progress, on_step):
         repeated = rerunning.rerun(Store(store), run, allowed, on_progress, on_step)
     output.warn(repeated.warnings)
-    output.show(repeated, exchange_output.rerun_document if as_json else exchange_output.rerun_summary)
+    output.show(repeated, views.rerun_document if as_json else views.rerun_summary)
     if check and not repeated.found.is_identical:
         raise typer.Exit(BLOCKED)

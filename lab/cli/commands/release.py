@@ -31,13 +31,14 @@ def gate(
     as_json: options.Json = False,
 ) -> None:
     """Check a run against gates. Exits 1 if one does not hold."""
-    from lab.cli import documents, output, release_tables
+    from lab.cli import output
+    from lab.cli.views import release as views
 
     found = lab.check_gates(
         run, gates, baseline=baseline, allow_catalog_change=allow_catalog_change, reports=report or (), store=store
     )
     output.warn(found.assessment.warnings)
-    output.show(found, documents.verdict if as_json else release_tables.verdict)
+    output.show(found, views.verdict_document if as_json else views.verdict_summary)
     if not found.passed:
         raise typer.Exit(BLOCKED)
 
@@ -58,7 +59,8 @@ def signoff(
     as_json: options.Json = False,
 ) -> None:
     """Approve or reject a run. Exits 1 if a gate blocks it."""
-    from lab.cli import documents, output, release_tables
+    from lab.cli import output
+    from lab.cli.views import release as views
 
     if withdraw and reject:
         raise lab.LabError("--withdraw and --reject are two decisions.", "Give one of them.")
@@ -78,7 +80,7 @@ def signoff(
             store=store,
         )
     output.warn(() if withdraw else record.basis.warnings)
-    output.show(record, documents.signoff if as_json else release_tables.signoff)
+    output.show(record, views.signoff_document if as_json else views.signoff_summary)
 
 
 @app.command(epilog=example("signoffs --suite shop-floor"))
@@ -88,11 +90,12 @@ def signoffs(
     as_json: options.Json = False,
 ) -> None:
     """List the decisions on runs, the oldest first."""
-    from lab.cli import documents, output, release_tables
+    from lab.cli import output
+    from lab.cli.views import release as views
     from lab.store.database import Store
     from lab.workflows.signing import records_of
 
-    output.show(records_of(Store(store), suite), documents.signoffs if as_json else release_tables.signoffs)
+    output.show(records_of(Store(store), suite), views.signoffs_document if as_json else views.signoffs_summary)
 
 
 @app.command(epilog=example("delete run-0123456789"))

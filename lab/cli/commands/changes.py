@@ -28,7 +28,8 @@ def changes(
     as_json: options.Json = False,
 ) -> None:
     """Show what changed between two versions of a catalog."""
-    from lab.cli import changes_output, output
+    from lab.cli import output
+    from lab.cli.views import changes as views
     from lab.evaluation.suites import read_suite
     from lab.files.source import SourceFile
     from lab.retrieval.retriever import Retriever
@@ -42,4 +43,4 @@ def changes(
     with output.progress("Running cases on both") as on_progress:
         found = compare_catalogs(before, after, cases, retriever_of, top_k, on_progress)
     output.warn(dict.fromkeys((*before.warnings, *after.warnings, *(cases.warnings if cases else ()))))
-    output.show(found, changes_output.document if as_json else changes_output.summary)
+    output.show(found, views.document if as_json else views.summary)

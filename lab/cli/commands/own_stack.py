@@ -20,14 +20,15 @@ def init(
     as_json: options.Json = False,
 ) -> None:
     """Write toollab.toml, a starter suite, gates and a profile."""
-    from lab.cli import output, tables
+    from lab.cli import output
+    from lab.cli.views import own_stack as views
     from lab.workflows.starting import start_project
 
     if not (files or catalogs):
         raise LabError("No catalog was given.", "Name your API spec or tool list: toollab init openapi.yaml")
     started = start_project([*(files or ()), *(catalogs or ())])
     output.warn(started.warnings)
-    output.show(started, asdict if as_json else tables.started)
+    output.show(started, asdict if as_json else views.started_summary)
 
 
 @app.command(epilog=example("import-rankings ours.trec suite.jsonl --catalog openapi.yaml --label ours"))
@@ -47,7 +48,8 @@ def import_rankings(
     as_json: options.Json = False,
 ) -> None:
     """Store rankings that were made elsewhere as a run of a suite."""
-    from lab.cli import documents, output, tables
+    from lab.cli import output
+    from lab.cli.views import runs as views
     from lab.engines.recorded import read_rankings
     from lab.files.source import SourceFile
     from lab.store.database import Store
@@ -64,4 +66,4 @@ def import_rankings(
     with output.progress_of_run() as (on_progress, on_step):
         stored = run_experiment(Store(store), experiment, on_progress, on_step)
     output.warn(stored.warnings)
-    output.show(stored, documents.run if as_json else tables.run)
+    output.show(stored, views.run_document if as_json else views.run_summary)

@@ -1,14 +1,18 @@
-"""Verdicts and sign-offs, for people."""
+"""Verdicts and sign-offs."""
 
 from rich.console import Group, RenderableType
 
 from lab.cli.output import plain, table, title
 from lab.model.signoff import SignOff
+from lab.reports import documents
 from lab.reports.content import Report
 from lab.text import some_of
 
+verdict_document = documents.verdict
+signoff_document = documents.signoff
 
-def verdict(report: Report) -> Group:
+
+def verdict_summary(report: Report) -> Group:
     assessment, gates, figures = report.assessment, report.gates(), report.figures()
     parts: list[RenderableType] = [title(report.title), table(figures.header, figures.rows)]
     if (changes := report.changes()) and assessment.baseline and assessment.comparison:
@@ -22,7 +26,7 @@ def verdict(report: Report) -> Group:
     return Group(*parts, title(f"{report.headline}. {assessment.summary} {report.decision_text}"))
 
 
-def signoff(record: SignOff) -> Group:
+def signoff_summary(record: SignOff) -> Group:
     basis = record.basis
     bound = [
         ("Run", basis.run_id, basis.run_hash),
@@ -34,10 +38,14 @@ def signoff(record: SignOff) -> Group:
     return Group(title(f"{record}."), table(("", "Name", "SHA-256"), bound), *edits, *map(plain, basis.waivers))
 
 
-def signoffs(records: list[SignOff]) -> Group:
+def signoffs_summary(records: list[SignOff]) -> Group:
     if not records:
         return Group(plain("No run has been signed."))
     rows = (
         (r.number, r.basis.run_id, r, "\n".join(filter(None, [r.comment, *map(str, r.basis.waivers)]))) for r in records
     )
     return Group(table(("#", "Run", "Decision", "Comment and waivers"), rows))
+
+
+def signoffs_document(records: list[SignOff]) -> list[documents.Document]:
+    return [documents.signoff(record) for record in records]

@@ -1,4 +1,4 @@
-"""Exports, imports and reruns, for scripts and for people."""
+"""Exports, imports and reruns."""
 
 from dataclasses import asdict
 from itertools import islice

@@ -1,4 +1,4 @@
-"""A catalog's changes, for scripts and for people."""
+"""A catalog's changes."""
 
 from dataclasses import asdict
 

@@ -1,4 +1,4 @@
-"""What `toollab ab` prints."""
+"""An A/B trial."""
 
 from rich.console import Group, RenderableType
 

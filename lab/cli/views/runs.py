@@ -1,77 +1,33 @@
-"""What the commands print for people."""
+"""Runs, their cases and comparisons."""
 
-from collections.abc import Sequence
+from dataclasses import asdict
 
 from rich.console import Group, RenderableType
-from rich.table import Table
 
 from lab.cli.output import plain, table, title
+from lab.cli.views.candidates import candidates_table
 from lab.evaluation.comparison import Comparison, RunComparison
 from lab.evaluation.metrics import METRICS, change, hit_rate_interval, worth_showing
 from lab.model.kinds import RunKind
 from lab.model.outcome import CaseResult, Status
 from lab.model.ranking import Candidate, Explanation
 from lab.model.run import Run, RunReport
-from lab.model.signals import signal_label
+from lab.reports import documents
+from lab.reports.documents import Document
 from lab.reports.stages import bindings_table, events_table
 from lab.selection.wording import describe_selection
-from lab.text import counted
-from lab.workflows.inspecting import CatalogReport
-from lab.workflows.planning import PlanResult
-from lab.workflows.searching import SearchResult
-from lab.workflows.starting import Started
 
 _LISTED_METRICS = ("top1_hit_rate", "topk_hit_rate", "turn_coverage", "token_saving", "resolve_rate")
 _MOST_ROWS = 40
 
-
-def catalog(report: CatalogReport) -> Group:
-    rows = (
-        (
-            t.name,
-            t.metadata.canonical_action,
-            t.metadata.primary_resource,
-            t.metadata.path_module,
-            t.metadata.result_shape,
-        )
-        for t in report.tools
-    )
-    parts = [title(f"{report.name}: {counted(len(report.tools), 'tool')}")]
-    parts.append(table(("Tool", "Action", "Resource", "Module", "Shape"), rows))
-    if report.description_issues:
-        parts.append(table(("Tool", "Needs repair"), ((i.tool, i.problem) for i in report.description_issues)))
-    return Group(*parts)
+run_document = documents.run
 
 
-def search(result: SearchResult) -> Group:
-    if not result.candidates:
-        return Group(plain(result.no_candidates))
-    return Group(
-        _candidates(list(enumerate(result.candidates, start=1)), result.ranked_by),
-        plain(f"Selector: {describe_selection(result.selection)}"),
-        plain(f"The candidates' definitions take about {counted(result.tokens, 'token')}."),
-    )
+def run_summary(stored: Run) -> Group:
+    return Group(*_overview(stored), plain(f"Its misses: toollab show {stored.run_id}"))
 
 
-def plan(result: PlanResult) -> Group:
-    if result.target is None:
-        return Group(plain("No plan: no tool matches the query."))
-    bindings, gaps = bindings_table(result.plan), len(result.plan.unsatisfied_fields)
-    verdict = f"It has {counted(gaps, 'unsatisfied field')}." if gaps else "Every required field is bound."
-    return Group(title(" → ".join(result.plan.tools)), table(bindings.header, bindings.rows), plain(verdict))
-
-
-def run(stored: Run) -> Group:
-    return Group(*_summary(stored), plain(f"Its misses: toollab show {stored.run_id}"))
-
-
-def started(result: Started) -> Group:
-    kept = [plain(f"Kept your {', '.join(result.kept)}.")] if result.kept else []
-    hint = "Put your users' queries into suite.jsonl. Then: toollab run, and toollab serve."
-    return Group(title(f"Wrote {', '.join(result.written)}."), *kept, plain(hint))
-
-
-def runs(stored: list[Run]) -> Group:
+def runs_summary(stored: list[Run]) -> Group:
     if not stored:
         return Group(plain("No runs yet. Make one with: toollab run SUITE --catalog FILE"))
     metrics = [METRICS[key] for key in _LISTED_METRICS if any(key in r.metrics for r in stored)]
@@ -88,20 +44,20 @@ def runs(stored: list[Run]) -> Group:
     return Group(table(("Id", "Suite", "Run", "UTC", *(f">{metric.label}" for metric in metrics)), rows))
 
 
-def report(shown: RunReport) -> Group:
+def report_summary(shown: RunReport) -> Group:
     kind = shown.run.kind
     unremarkable = (Status.PASSED,) if kind is RunKind.SUITE else (Status.PASSED, Status.SKIPPED)
     rows = [case.row for case in shown.cases if case.row.status not in unremarkable]
     if not rows:
-        return Group(*_summary(shown.run), plain(f"Every {kind.case_noun} passed."))
+        return Group(*_overview(shown.run), plain(f"Every {kind.case_noun} passed."))
     if kind is RunKind.AB:
-        return Group(*_summary(shown.run), table(("Not resolved",), ((row.id,) for row in rows)))
+        return Group(*_overview(shown.run), table(("Not resolved",), ((row.id,) for row in rows)))
     cells = ((f"{row.id}\n{row.outcome_label}", f"{row.query}\n{row.cause}") for row in rows)
     hint = plain(f"One {kind.case_noun} in full: toollab show {shown.run.run_id} --case ID")
-    return Group(*_summary(shown.run), table((kind.case_noun.title(), "Query and cause"), cells, lines=True), hint)
+    return Group(*_overview(shown.run), table((kind.case_noun.title(), "Query and cause"), cells, lines=True), hint)
 
 
-def case(shown: RunReport) -> Group:
+def case_summary(shown: RunReport) -> Group:
     result = shown.cases[0]
     row, evidence = result.row, result.evidence
     if row.kind is not RunKind.SUITE:
@@ -122,25 +78,12 @@ def case(shown: RunReport) -> Group:
     return Group(
         title(f"{row.id}: {row.outcome_label}"),
         *lines,
-        _candidates(ranked, evidence.ranked_by),
+        candidates_table(ranked, evidence.ranked_by),
         *(table(stage.header, stage.rows) for stage in stages if stage),
     )
 
 
-def _turn_or_task(result: CaseResult) -> list[RenderableType]:
-    row = result.row
-    if row.kind is RunKind.AB:
-        facts = {"Input tokens": row.input_tokens, "Output tokens": row.output_tokens, "Cost": row.cost}
-        return [plain(f"{name}: {value:,}") for name, value in facts.items() if value is not None]
-    words = {"User": row.query, "Called": row.expected_target, "Cause": row.cause}
-    exposed = ((c.name, c.brought_by, f"{c.score:.3f}" if c.score else "") for c in result.candidates)
-    return [
-        *(plain(f"{name}: {text}") for name, text in words.items() if text),
-        table(("Exposed tool", "Why", ">Score"), exposed),
-    ]
-
-
-def comparison(compared: Comparison) -> Group:
+def comparison_summary(compared: Comparison) -> Group:
     titles = [each.title for each in compared.runs]
     verdict = "Comparable." if compared.comparable else "Not comparable: the figures below are for information only."
     parts = [title(verdict), *map(plain, compared.differences)]
@@ -163,6 +106,19 @@ def comparison(compared: Comparison) -> Group:
     return Group(*parts, *(part for each in compared.comparisons for part in _changed_cases(each)))
 
 
+def _turn_or_task(result: CaseResult) -> list[RenderableType]:
+    row = result.row
+    if row.kind is RunKind.AB:
+        facts = {"Input tokens": row.input_tokens, "Output tokens": row.output_tokens, "Cost": row.cost}
+        return [plain(f"{name}: {value:,}") for name, value in facts.items() if value is not None]
+    words = {"User": row.query, "Called": row.expected_target, "Cause": row.cause}
+    exposed = ((c.name, c.brought_by, f"{c.score:.3f}" if c.score else "") for c in result.candidates)
+    return [
+        *(plain(f"{name}: {text}") for name, text in words.items() if text),
+        table(("Exposed tool", "Why", ">Score"), exposed),
+    ]
+
+
 def _changed_cases(compared: RunComparison) -> list[RenderableType]:
     parts = [title(f"{compared.run.title}: {compared.summary}")]
     parts += [plain(f"{METRICS[key].label}: {d.verdict()} ({d.grounds}).") for key, d in compared.significance.items()]
@@ -180,7 +136,7 @@ def _changed_cases(compared: RunComparison) -> list[RenderableType]:
     return parts
 
 
-def _summary(stored: Run) -> list[RenderableType]:
+def _overview(stored: Run) -> list[RenderableType]:
     profile = f"profile {stored.profile.title}" if stored.profile else "no profile"
     rows = []
     for metric in worth_showing(stored.metrics):
@@ -209,17 +165,46 @@ def _summary(stored: Run) -> list[RenderableType]:
     ]
 
 
-def _candidates(ranked: Sequence[tuple[int | None, Candidate | Explanation]], ranked_by: str) -> Table:
-    signals = list(dict.fromkeys(s for _, tool in ranked for s, value in tool.score_breakdown.items() if value))
-    rows = (
-        (
-            rank or "–",
-            f"{tool.name}\n  {tool.brought_by}".rstrip(),
-            f"{tool.score:.3f}" if tool.score_breakdown else "–",
-            *(f"{tool.score_breakdown.get(s, 0):.3f}" for s in signals),
-        )
-        for rank, tool in ranked
-    )
-    return table(
-        (">#", "Tool", ">Score", *(f">{signal if ranked_by else signal_label(signal)}" for signal in signals)), rows
-    )
+def runs_document(stored: list[Run]) -> list[Document]:
+    return [documents.run(each) for each in stored]
+
+
+def report_document(shown: RunReport) -> Document:
+    return documents.run(shown.run) | {"cases": [_case(case) for case in shown.cases]}
+
+
+def comparison_document(compared: Comparison) -> Document:
+    return {
+        "comparable": compared.comparable,
+        "differences": compared.differences,
+        "baseline": documents.run(compared.baseline),
+        "comparisons": [documents.against(compared.baseline, each) for each in compared.comparisons],
+    }
+
+
+def _case(result: CaseResult) -> Document:
+    row, evidence = result.row, result.evidence
+    of_its_kind: dict[RunKind, Document] = {
+        RunKind.REPLAY: {"hidden": list(evidence.hidden), "token_saving": row.token_saving},
+        RunKind.AB: {"input_tokens": row.input_tokens, "output_tokens": row.output_tokens, "cost": row.cost},
+    }
+    return {
+        "id": row.id,
+        "query": row.query,
+        "expected_target": row.expected_target,
+        "mode": evidence.case.mode,
+        "tags": row.tags,
+        "status": row.status,
+        "miss_category": row.miss_category,
+        "cause": row.cause or None,
+        "look_first": evidence.look_first or None,
+        "expected_rank": row.expected_rank,
+        "top_k": row.top_k,
+        "tokens": row.tokens,
+        "candidates": [asdict(candidate) for candidate in result.candidates],
+        "target_selector": evidence.selection and asdict(evidence.selection),
+        "latency_ms": row.latency_ms,
+        "model_remark": evidence.model_remark or None,
+        "plan": evidence.plan and asdict(evidence.plan),
+        "execution": evidence.execution and asdict(evidence.execution),
+    } | of_its_kind.get(row.kind, {})

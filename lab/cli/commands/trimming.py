@@ -84,7 +84,8 @@ def replay(
     as_json: options.Json = False,
 ) -> None:
     """Replay conversations through the trimmer and store the run."""
-    from lab.cli import documents, output, tables
+    from lab.cli import output
+    from lab.cli.views import runs as views
 
     with output.progress_of_run() as (on_progress, on_step):
         stored = lab.replay(
@@ -103,7 +104,7 @@ def replay(
             on_step=on_step,
         )
     output.warn(stored.warnings)
-    output.show(stored, documents.run if as_json else tables.run)
+    output.show(stored, views.run_document if as_json else views.run_summary)
 
 
 @app.command(epilog=example("ab results.csv --baseline off"))
@@ -117,7 +118,8 @@ def ab(
     as_json: options.Json = False,
 ) -> None:
     """Import and judge A/B results that were measured on a real agent."""
-    from lab.cli import output, trial_output
+    from lab.cli import output
+    from lab.cli.views import trimming as views
     from lab.evaluation.ab.reader import read_trial
     from lab.files.source import SourceFile
     from lab.store.database import Store
@@ -125,4 +127,4 @@ def ab(
 
     stored = import_trial(Store(store), read_trial(SourceFile.open(results), (suite_name or "").strip()), baseline)
     output.warn(stored.analysis.cautions)
-    output.show(stored, trial_output.document if as_json else trial_output.summary)
+    output.show(stored, views.document if as_json else views.summary)

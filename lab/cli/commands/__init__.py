@@ -1,0 +1,70 @@
+"""The commands. Each imports its work only when it runs, so that `--help` answers at once."""
+
+from typing import Annotated
+
+import typer
+from typer import Option
+
+import lab
+from lab.cli import options
+from lab.cli.commands import changes, exchange, own_stack, queries, release, runs, trimming, tuning
+from lab.cli.options import example
+
+app = typer.Typer(
+    help="Measure, explain and compare how an agent's retriever picks its tools.",
+    epilog=example("serve --demo", "run suite.jsonl --catalog openapi.yaml"),
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.callback(invoke_without_command=True)
+def _root(
+    context: typer.Context, version: Annotated[bool, Option("--version", help="Print the lab's version.")] = False
+) -> None:
+    if version:
+        print(lab.__version__)
+        raise typer.Exit
+    if command := context.invoked_subcommand:
+        from lab.cli.defaults import defaults_for
+
+        context.default_map = {command: defaults_for(command)}
+
+
+@app.command(epilog=example("serve --demo --port 8600"))
+def serve(
+    demo: Annotated[bool, Option("--demo", help="Run the demo's suites into the store first.")] = False,
+    port: Annotated[int, Option(min=1, max=65535, metavar="N", help="The port to listen on.")] = 8501,
+    host: Annotated[
+        str, Option(metavar="ADDRESS", help="Beyond loopback the dashboard is read-only, unless it has a login.")
+    ] = "127.0.0.1",
+    allowed_host: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A name that browsers reach it by. Repeat for more.")
+    ] = None,
+    read_only: Annotated[bool, Option("--read-only", help="Refuse every write, whoever asks.")] = False,
+    profile: Annotated[
+        str | None, Option(metavar="FILE", help="A profile's file, to be read from and written to as it is tuned.")
+    ] = None,
+    engine: Annotated[
+        list[str] | None,
+        Option(metavar="[NAME=]WHAT", help="Offer this module:function, URL or graph-tool-call:FILE too. Repeatable."),
+    ] = None,
+    store: options.Store = None,
+) -> None:
+    """Open the dashboard."""
+    from lab.cli.server import Listening, serve_dashboard
+
+    serve_dashboard(
+        store,
+        Listening(host, port, tuple(allowed_host or ())),
+        demo=demo,
+        read_only=read_only,
+        profile=profile,
+        engines=engine or (),
+    )
+
+
+for group in (queries, runs, own_stack, tuning, trimming, release, exchange, changes):
+    app.add_typer(group.app)

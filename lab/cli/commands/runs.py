@@ -1,0 +1,105 @@
+"""The commands that run a suite, and read and compare its runs."""
+
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import lab
+from lab.cli import BAD_INPUT, options
+from lab.cli.options import example
+from lab.retrieval.engine import DEFAULT_ENGINE
+
+app = typer.Typer()
+
+
+@app.command(epilog=example("run suite.jsonl --catalog openapi.yaml --profile profile.toml --label aliases"))
+def run(
+    suite: options.Suite,
+    catalogs: options.Catalogs,
+    profile: options.Profile = None,
+    engine: options.AnyEngine = DEFAULT_ENGINE,
+    embedding_model: options.EmbeddingModel = None,
+    top_k: options.SuiteTopK = None,
+    label: options.Label = None,
+    suite_name: options.SuiteName = None,
+    allow_unknown_targets: options.AllowUnknownTargets = False,
+    base_url: options.BaseUrl = None,
+    target: options.Target = None,
+    allow_mutations: options.AllowMutations = False,
+    model: options.Model = None,
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    """Run a suite and store the run."""
+    from lab.cli import output
+    from lab.cli.views import runs as views
+
+    with output.progress_of_run() as (on_progress, on_step):
+        stored = lab.run_suite(
+            suite,
+            catalogs,
+            profile=profile,
+            engine=engine,
+            embedding_model=embedding_model,
+            top_k=top_k,
+            label=label,
+            suite_name=suite_name,
+            allow_unknown_targets=allow_unknown_targets,
+            base_url=base_url,
+            target=target,
+            allow_mutations=allow_mutations,
+            model=model,
+            store=store,
+            on_progress=on_progress,
+            on_step=on_step,
+        )
+    output.warn(stored.warnings)
+    output.show(stored, views.run_document if as_json else views.run_summary)
+
+
+@app.command(epilog=example("runs --suite shop-floor"))
+def runs(
+    suite: Annotated[str | None, Option(metavar="NAME", help="Only this suite's runs.")] = None,
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    """List the stored runs, the oldest first."""
+    from lab.cli import output
+    from lab.cli.views import runs as views
+
+    output.show(lab.list_runs(suite=suite, store=store), views.runs_document if as_json else views.runs_summary)
+
+
+@app.command(epilog=example("show aliases", "show aliases --case late-parcels"))
+def show(
+    run: options.Run,
+    case: Annotated[str | None, Option(metavar="ID", help="Only this case, with its candidates.")] = None,
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    """Show a run's metrics and explain its misses."""
+    from lab.cli import output
+    from lab.cli.views import runs as views
+
+    report = lab.show_run(run, case=case, store=store)
+    output.show(report, views.report_document if as_json else views.case_summary if case else views.report_summary)
+
+
+@app.command(epilog=example("compare baseline aliases"))
+def compare(
+    baseline: Annotated[str, Argument(metavar="BASELINE", help="A run's id or unique label.")],
+    runs: Annotated[list[str], Argument(metavar="RUN...", help="The runs to hold against it.")],
+    allow_catalog_change: options.AllowCatalogChange = False,
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    """Show what runs fixed and broke against a baseline."""
+    from lab.cli import output
+    from lab.cli.views import runs as views
+
+    comparison = lab.compare_runs(baseline, *runs, allow_catalog_change=allow_catalog_change, store=store)
+    output.show(comparison, views.comparison_document if as_json else views.comparison_summary)
+    if not comparison.comparable:
+        output.tell("Error", f"The runs are not comparable. {' '.join(comparison.differences)} {comparison.remedy}")
+        raise typer.Exit(BAD_INPUT)

@@ -1,0 +1,99 @@
+"""A catalog, a search and a plan."""
+
+from dataclasses import asdict
+
+from rich.console import Group
+
+from lab.cli.output import plain, table, title
+from lab.cli.views.candidates import candidates_table
+from lab.model.tool import DescribedTool
+from lab.reports.documents import Document
+from lab.reports.stages import bindings_table
+from lab.selection.wording import describe_selection
+from lab.text import counted
+from lab.workflows.inspecting import CatalogReport
+from lab.workflows.planning import PlanResult
+from lab.workflows.searching import SearchResult
+
+
+def catalog_summary(report: CatalogReport) -> Group:
+    rows = (
+        (
+            t.name,
+            t.metadata.canonical_action,
+            t.metadata.primary_resource,
+            t.metadata.path_module,
+            t.metadata.result_shape,
+        )
+        for t in report.tools
+    )
+    parts = [title(f"{report.name}: {counted(len(report.tools), 'tool')}")]
+    parts.append(table(("Tool", "Action", "Resource", "Module", "Shape"), rows))
+    if report.description_issues:
+        parts.append(table(("Tool", "Needs repair"), ((i.tool, i.problem) for i in report.description_issues)))
+    return Group(*parts)
+
+
+def catalog_document(report: CatalogReport) -> Document:
+    faults = [f"{issue.tool}: {issue.problem}." for issue in report.description_issues]
+    return {"name": report.name, "tools": [_tool(tool) for tool in report.tools], "issues": [*report.warnings, *faults]}
+
+
+def search_summary(result: SearchResult) -> Group:
+    if not result.candidates:
+        return Group(plain(result.no_candidates))
+    return Group(
+        candidates_table(list(enumerate(result.candidates, start=1)), result.ranked_by),
+        plain(f"Selector: {describe_selection(result.selection)}"),
+        plain(f"The candidates' definitions take about {counted(result.tokens, 'token')}."),
+    )
+
+
+def search_document(result: SearchResult) -> Document:
+    return {
+        "candidates": [
+            {
+                "name": c.name,
+                "score": c.score,
+                "score_breakdown": c.score_breakdown,
+                "brought_by": c.brought_by,
+                "matched": c.matched,
+            }
+            for c in result.candidates
+        ],
+        "target_selector": asdict(result.selection),
+        "tokens": result.tokens,
+        "warnings": result.warnings,
+    }
+
+
+def plan_summary(result: PlanResult) -> Group:
+    if result.target is None:
+        return Group(plain("No plan: no tool matches the query."))
+    bindings, gaps = bindings_table(result.plan), len(result.plan.unsatisfied_fields)
+    verdict = f"It has {counted(gaps, 'unsatisfied field')}." if gaps else "Every required field is bound."
+    return Group(title(" → ".join(result.plan.tools)), table(bindings.header, bindings.rows), plain(verdict))
+
+
+def plan_document(result: PlanResult) -> Document:
+    return {"target": result.target, **asdict(result.plan), "warnings": result.warnings}
+
+
+def _tool(described: DescribedTool) -> Document:
+    tool = described.tool
+    return {
+        "name": tool.name,
+        "source": tool.source,
+        "description": tool.text,
+        "method": tool.method,
+        "path": tool.path,
+        **asdict(described.metadata),
+        "consumes": [
+            {"name": f.name, "location": f.location, "required": f.required, "type": f.type} for f in tool.consumes
+        ],
+        "produces": [
+            {"name": f.name, "location": f.location, "required": f.required, "type": f.type, "parent": f.parent}
+            for f in tool.produces
+        ],
+        "tokens": tool.tokens,
+    }
