@@ -1,33 +1,28 @@
 """Opens the store for one short operation at a time.
 
-DuckDB lets one process write and then shuts out all others. So nobody keeps a connection, and everybody, readers
-too, takes turns under a lock on a side file.
+DuckDB lets one process write and then shuts out all others. So nobody keeps a connection, and everybody takes turns.
 """
 
+import logging
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-
-import duckdb
-from filelock import FileLock, Timeout
 
 from lab.errors import LabError
 from lab.files.source import PathLike
+from lab.files.writing import write_whole
 from lab.model.signoff import Access
+from lab.store import copies, faults
+from lab.store.connection import Connection, beside, connect, log_of, read_through
+from lab.store.locking import lock_of, turn, turn_to_read
 from lab.store.schema import format_version, migrate, migrations
 
-Connection = duckdb.DuckDBPyConnection
+__all__ = ["DEFAULT_PATH", "Connection", "Store"]
 
 DEFAULT_PATH = ".toollab/lab.duckdb"
-_LONGEST_WAIT = 120
-_POLL = 0.01
-_CONFIG: dict[str, str | bool] = {
-    "storage_compatibility_version": "v1.4.0",
-    "autoinstall_known_extensions": False,
-    "autoload_known_extensions": False,
-}
-_MAGIC = slice(8, 12)
+_SUFFIXES = ("", ".wal", ".lock", ".queue", ".checked", copies.DRAFT)
+_log = logging.getLogger(__name__)  # with no handler set up, its warnings go to standard error
 
 
 class Store:
@@ -42,6 +37,10 @@ class Store:
     def __hash__(self) -> int:
         return hash(self.path)
 
+    def owns(self, path: Path) -> bool:
+        """Whether that is the store's file, or one of those that it keeps beside it."""
+        return path.resolve() in (beside(self.path, suffix) for suffix in _SUFFIXES)
+
     def check(self) -> None:
         """Raises now what a later read would."""
         with self.reading():
@@ -51,84 +50,140 @@ class Store:
         if self.access.refusal:
             raise LabError(self.access.refusal, "Nothing was saved.")
 
+    def check_writable(self, size: int = 0) -> None:
+        """Raises now what a later write of `size` bytes would, so that no long work is done in vain."""
+        with faults.explained(self.name):
+            self._check_place(size)
+            if self._exists():
+                with turn(self.path):
+                    self._check_whole()
+
     def stamp(self) -> tuple[int, int]:
-        """Changes with every write, and costs no connection."""
-        try:
-            status = self.path.stat()
-        except OSError:
-            return 0, 0
-        return status.st_mtime_ns, status.st_size
+        """Changes with every write and whenever the file is replaced, never with a read. It costs no connection."""
+        found = []
+        for file in (self.path, log_of(self.path)):
+            with suppress(OSError):
+                found.append(file.stat())
+        marks = tuple((status.st_ino, status.st_mtime_ns, status.st_ctime_ns) for status in found)
+        return hash(marks) if found else 0, sum(status.st_size for status in found)
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """A store that does not exist reads as an empty one, and is not created."""
-        with self._explaining_faults():
+        with faults.explained(self.name):
             if self._exists():
-                with self._turn(), self._open(read_only=True) as db:
+                with turn_to_read(self.path), self._open(read_only=True) as db:
                     yield db
             else:
-                with _connect(":memory:") as db:
+                with connect(":memory:") as db:
                     migrate(db, 0)
                     yield db
 
     @contextmanager
-    def writing(self) -> Iterator[Connection]:
-        """One transaction: all of it is stored, or nothing. Every write passes here, and so does its permission."""
-        self.check_access()
-        with self._explaining_faults():
-            self._exists()
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            with self._turn():
-                if not self._exists():
-                    self._create()
-                with self._open(read_only=False) as db:
-                    db.begin()
-                    yield db
-                    db.commit()
+    def writing(self, size: int = 0) -> Iterator[Connection]:
+        """One transaction, of about `size` bytes: all of it is stored, or nothing."""
+        with self._turn_to_write(size):
+            with self._open(read_only=False) as db:
+                db.begin()
+                yield db
+                db.commit()
+            if log_of(self.path).exists():
+                problem = "This is stored, but only in the .wal file beside the store, which must stay with it."
+                _log.warning("%s: %s Check the disk's free space.", self.name, problem)
+
+    @contextmanager
+    def rewriting(self) -> Iterator[tuple[Connection, Path]]:
+        """The store to read, and the name for a file that takes its place afterwards."""
+        with self._turn_to_write(0), copies.drafted(self.path) as draft:
+            with self._open(read_only=True) as db:
+                yield db, draft
+            if log_of(self.path).exists():  # a kill must find neither file with the other's log
+                copies.fold_log(self.path)
+            copies.copy_ownership(self.path, draft)
+            copies.put_in_place(draft, self.path)
+
+    def back_up(self, target: Path) -> None:
+        """Others wait only while the bytes are copied. A store of an older format stays in that format."""
+        with faults.explained(self.name):
+            if not self._exists():
+                raise LabError("There is no store here.", "Name one with --store.", where=self.name)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with copies.drafted(target, f".{os.getpid()}.new") as draft:
+                with turn_to_read(self.path):
+                    self._connect(read_only=True)[0].close()
+                    faults.check_room(draft, copies.size_of(self.path), str(target))
+                    copies.copy_files(self.path, draft)
+                copies.check_copy(draft)
+                copies.put_in_place(draft, target)
 
     def _exists(self) -> bool:
         if self.path.is_dir():
             raise LabError("This is a folder.", "Name a file as the store, such as lab.duckdb.", where=self.name)
-        return self.path.exists() and self.path.stat().st_size > 0
+        if not self.path.exists():
+            return False
+        if not self.path.stat().st_size:
+            faults.check_not_emptied(self.path, self.name)
+            return False
+        if not lock_of(self.path).exists():  # so that a file named by mistake gets no side files
+            faults.check_headers(self.path, self.name)
+        return True
 
-    def _beside(self, suffix: str) -> Path:
-        return self.path.with_name(self.path.name + suffix)
+    def _check_place(self, size: int) -> None:
+        self.check_access()
+        self._exists()
+        faults.check_permissions(self.path, self.name)
+        faults.check_room(self.path, 2 * size, self.name)  # it goes to the log first
 
     @contextmanager
-    def _turn(self) -> Iterator[None]:
-        # Whoever holds the first lock is next, so a busy process cannot take the second again and again.
-        lock = FileLock(self._beside(".lock"))
-        with FileLock(self._beside(".queue")).acquire(_LONGEST_WAIT, poll_interval=_POLL):
-            lock.acquire(_LONGEST_WAIT, poll_interval=_POLL)
-        try:
-            yield
-        finally:
-            lock.release()
+    def _turn_to_write(self, size: int) -> Iterator[None]:
+        """Every write passes here, and so does its permission."""
+        with faults.explained(self.name):
+            self._check_place(size)
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with turn(self.path):
+                if self._exists():
+                    self._check_whole()
+                    copies.clear(beside(self.path, copies.DRAFT))
+                else:
+                    self._create()
+                yield
+                self._note_checked()
 
     def _create(self) -> None:
-        """Under another name first, so that a kill cannot leave a store without its header."""
-        draft = self._beside(".new")
-        for leftover in (draft, self._beside(".new.wal"), self._beside(".wal")):
-            leftover.unlink(missing_ok=True)
-        with _connect(draft) as db:
-            migrate(db, 0)
-        draft.replace(self.path)
+        with copies.drafted(self.path) as draft:
+            with connect(draft) as db:
+                migrate(db, 0)
+            copies.put_in_place(draft, self.path)
+
+    def _check_whole(self) -> None:
+        """Nothing is added to a damaged store. Reading all of it takes a while, so only if it is not as it was left."""
+        with suppress(OSError):
+            if beside(self.path, ".checked").read_bytes() == repr(self.stamp()).encode():
+                return
+        with self._open(read_only=True) as db:
+            read_through(db)
+        self._note_checked()
+
+    def _note_checked(self) -> None:
+        with suppress(LabError):  # then the next write checks again
+            write_whole(beside(self.path, ".checked"), repr(self.stamp()).encode())
 
     def _open(self, *, read_only: bool) -> Connection:
-        with self.path.open("rb") as file:  # DuckDB would open a CSV or JSON file as if it were a database
-            if file.read(_MAGIC.stop)[_MAGIC] != b"DUCK":
-                raise LabError("This file is not a store.", "Name another file with --store.", where=self.name)
-        db = _connect(self.path, read_only=read_only)
+        db, version = self._connect(read_only=read_only)
+        if version == len(migrations()):
+            return db
+        db.close()
+        self._migrate(version)
+        return connect(self.path, read_only=read_only)
+
+    def _connect(self, *, read_only: bool) -> tuple[Connection, int]:
+        faults.check_headers(self.path, self.name)
+        db = connect(self.path, read_only=read_only)
         try:
-            version = self._checked_version(db)
-            if version < len(migrations()):
-                db.close()
-                db = _connect(self.path)
-                migrate(db, version)
+            return db, self._checked_version(db)
         except BaseException:
             db.close()
             raise
-        return db
 
     def _checked_version(self, db: Connection) -> int:
         version = format_version(db)
@@ -139,25 +194,13 @@ class Store:
             raise LabError(problem, "Upgrade the lab.", where=self.name)
         return version
 
-    @contextmanager
-    def _explaining_faults(self) -> Iterator[None]:
-        try:
-            yield
-        except RuntimeError as error:
-            if "interrupted" in str(error):  # how DuckDB passes on Ctrl-C
-                raise KeyboardInterrupt from None
-            raise
-        except Timeout:
-            raise LabError("The store stays busy.", "End the lab process that hangs.", where=self.name) from None
-        except OSError as error:
-            remedy = "Check the path, its permissions and the free space."
-            raise LabError(f"The store cannot be used ({error.strerror}).", remedy, where=self.name) from None
-        except (duckdb.OperationalError, duckdb.FatalException, duckdb.InternalError) as error:
-            detail = str(error).splitlines()[0].rstrip(".")
-            is_locked = "lock" in detail.lower().split()
-            remedy = "Close the program that has it open." if is_locked else "Check the disk, or restore a copy."
-            raise LabError(f"The store cannot be used ({detail}).", remedy, where=self.name) from None
-
-
-def _connect(path: Path | str, *, read_only: bool = False) -> Connection:
-    return duckdb.connect(path, read_only=read_only, config=dict(_CONFIG))
+    def _migrate(self, version: int) -> None:
+        where = f"{self.name} has format {version}, and must be backed up and upgraded before this lab can use it"
+        with faults.explained(where):
+            faults.check_permissions(self.path, where)
+            faults.check_room(beside(self.path, copies.DRAFT), copies.size_of(self.path), where)
+            backup = copies.keep_old_format(self.path, version)
+        change = f"from format {version} to {len(migrations())}"
+        _log.warning("Upgrading the store %s %s. It is kept as it was in %s.", self.name, change, backup)
+        with connect(self.path) as db:
+            migrate(db, version)

@@ -19,6 +19,7 @@ from lab.store.database import Connection, Store
 from lab.text import some_of
 
 _SETUP = TypeAdapter(RunSetup)
+_USUAL_CASE_BYTES = 4_000
 # The kinds of input that stand in a run's suite and catalog columns.
 _SUITE_KIND = "CASE r.kind WHEN 'replay' THEN 'conversations' WHEN 'ab' THEN 'results' ELSE 'suite' END"
 _CATALOG_KIND = "CASE r.kind WHEN 'ab' THEN 'results' ELSE 'catalog' END"
@@ -59,8 +60,32 @@ class Identity:
     created_at: datetime
 
 
+@dataclass(frozen=True, slots=True)
+class PackedRun:
+    """Made before the store is locked, since a large run takes a while."""
+
+    finished: FinishedRun
+    run_id: str
+    content_hash: str
+    setup: str
+    tables: dict[str, Any]
+
+    @property
+    def size(self) -> int:
+        bodies = len(self.finished.suite.body) + len(self.finished.catalog.body)
+        return bodies + sum(int(table.nbytes) for table in self.tables.values())
+
+
 def add_run(store: Store, finished: FinishedRun, identity: Identity | None = None) -> Run:
     """In one transaction with its inputs, so that an interrupted run leaves nothing behind."""
+    packed = pack_run(finished, identity)
+    with store.writing(packed.size) as db:
+        # Another process may have imported it meanwhile.
+        known = find_same(db, packed.run_id, packed.content_hash) if identity else None
+        return known or insert_run(db, packed, identity.created_at if identity else None)
+
+
+def pack_run(finished: FinishedRun, identity: Identity | None = None) -> PackedRun:
     columns = results.as_columns(finished.results)
     setup = _SETUP.dump_json(finished.setup).decode()
     if identity:
@@ -69,29 +94,36 @@ def add_run(store: Store, finished: FinishedRun, identity: Identity | None = Non
         run_id = f"run-{secrets.token_hex(5)}"
         used = [value and value.content_hash for value in (finished.suite, finished.catalog, finished.profile)]
         digest = content_hash([run_id, used, setup, finished.metrics, content_hash(columns)])
-    tables = results.as_tables(columns)
-    with store.writing() as db:
-        if identity and (known := find_same(db, run_id, digest)):  # another process may have imported it meanwhile
-            return known
-        created_at = identity.created_at.astimezone(UTC) if identity else datetime.now(UTC)
-        check_name(db, finished.suite.name, finished.kind)
-        suite, catalog = inputs.find_or_save(db, finished.suite), inputs.find_or_save(db, finished.catalog)
-        profile = inputs.find_or_save(db, finished.profile) if finished.profile else None
-        serial, number = db.execute(
-            """SELECT coalesce(max(serial), 0) + 1, coalesce(max(number) FILTER (suite_name = ?), 0) + 1 FROM runs""",
-            [suite.name],
-        ).fetchall()[0]
-        row = (
-            *(serial, run_id, number, finished.kind, finished.label, created_at.replace(tzinfo=None)),
-            *(suite.name, suite.version, catalog.name, catalog.version),
-            *((profile.name, profile.version) if profile else (None, None)),
-            *(setup, list(finished.warnings), finished.is_demo, digest),
-        )
-        db.execute(f"INSERT INTO runs VALUES ({', '.join('?' * len(row))})", row)
-        values = [None if value is None else float(value) for value in finished.metrics.values()]
-        db.execute("INSERT INTO run_metrics SELECT ?, unnest(?), unnest(?)", [serial, list(finished.metrics), values])
-        results.insert(db, serial, tables)
-        return find_run(db, run_id)
+    return PackedRun(finished, run_id, digest, setup, results.as_tables(columns))
+
+
+def insert_run(db: Connection, packed: PackedRun, created_at: datetime | None = None) -> Run:
+    finished, created_at = packed.finished, (created_at or datetime.now(UTC)).astimezone(UTC)
+    check_name(db, finished.suite.name, finished.kind)
+    suite, catalog = inputs.find_or_save(db, finished.suite), inputs.find_or_save(db, finished.catalog)
+    profile = inputs.find_or_save(db, finished.profile) if finished.profile else None
+    serial, number = db.execute(
+        """SELECT coalesce(max(serial), 0) + 1, coalesce(max(number) FILTER (suite_name = ?), 0) + 1 FROM runs""",
+        [suite.name],
+    ).fetchall()[0]
+    row = (
+        *(serial, packed.run_id, number, finished.kind, finished.label, created_at.replace(tzinfo=None)),
+        *(suite.name, suite.version, catalog.name, catalog.version),
+        *((profile.name, profile.version) if profile else (None, None)),
+        *(packed.setup, list(finished.warnings), finished.is_demo, packed.content_hash),
+    )
+    db.execute(f"INSERT INTO runs VALUES ({', '.join('?' * len(row))})", row)
+    values = [None if value is None else float(value) for value in finished.metrics.values()]
+    db.execute("INSERT INTO run_metrics SELECT ?, unnest(?), unnest(?)", [serial, list(finished.metrics), values])
+    results.insert(db, serial, packed.tables)
+    return find_run(db, packed.run_id)
+
+
+def check_storable(store: Store, name: str, kind: RunKind, cases: int) -> None:
+    """Before a run begins, so that it is not made in vain."""
+    store.check_writable(cases * _USUAL_CASE_BYTES)
+    with store.reading() as db:
+        check_name(db, name, kind)
 
 
 def check_name(db: Connection, name: str, kind: RunKind) -> None:
@@ -157,6 +189,7 @@ def suites_with_runs(db: Connection) -> list[str]:
 
 
 def pin_baseline(db: Connection, run: Run) -> None:
+    find_run(db, run.run_id)  # it may have been pruned since it was read
     db.execute("INSERT OR REPLACE INTO baselines VALUES (?, ?)", [run.suite.name, run.run_id])
 
 

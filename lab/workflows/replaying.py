@@ -41,11 +41,9 @@ def run_replay(
 ) -> Run:
     catalog, profile = replay.catalog, replay.profile
     policy, recording = bind_policy(replay.policy, catalog), bind_recording(replay.recording, catalog)
-    store.check_access()
-    with store.reading() as db:
-        runs.check_name(db, recording.name, RunKind.REPLAY)
-    retriever = Retriever(catalog, profile, replay.engine, embedding_model=replay.embedding_model, on_step=on_step)
     queries = queries_of(recording.conversations)
+    runs.check_storable(store, recording.name, RunKind.REPLAY, len(queries))
+    retriever = Retriever(catalog, profile, replay.engine, embedding_model=replay.embedding_model, on_step=on_step)
     retriever.prepare(queries, on_step)
     chooser = Chooser(retriever, [tool.name for tool in catalog.tools])
     results: list[CaseResult] = []

@@ -30,7 +30,7 @@ from lab.retrieval.engine import DEFAULT_ENGINE, StepProgress, unheard
 from lab.retrieval.retriever import Retriever
 from lab.store.database import Store
 from lab.store.inputs import encode
-from lab.store.runs import FinishedRun, add_run, check_name
+from lab.store.runs import FinishedRun, add_run, check_storable
 from lab.text import counted
 from lab.version import __version__
 from lab.workflows.opening import Paths, open_catalog, open_profile
@@ -72,9 +72,7 @@ def run_experiment(
     catalog, profile = experiment.catalog, experiment.profile
     suite = bind_suite(experiment.suite, catalog, allow_unknown_targets=experiment.allow_unknown_targets)
     gaps = experiment.engine.check(suite.cases) if isinstance(experiment.engine, Rankings) else []
-    store.check_access()
-    with store.reading() as db:
-        check_name(db, suite.name, RunKind.SUITE)
+    check_storable(store, suite.name, RunKind.SUITE, len(suite.cases))
     retriever = build_retriever(catalog, profile, experiment.engine, experiment.embedding_model, on_step)
     queries = [case.query for case in suite.cases]
     retriever.prepare(queries, on_step)

@@ -13,9 +13,8 @@ from lab.model.suite import Case
 from lab.model.trial import Trial
 from lab.store import recordings
 from lab.store.database import Store
-from lab.store.runs import FinishedRun, add_run
+from lab.store.runs import FinishedRun, insert_run, pack_run, pin_baseline
 from lab.version import __version__
-from lab.workflows.baselines import pin_baseline
 
 _OWN_AGENT = "external"
 
@@ -27,9 +26,9 @@ class StoredTrial:
 
 
 def import_trial(store: Store, trial: Trial, baseline: str | None = None) -> StoredTrial:
-    """The baseline arm is pinned, so that gates hold the other arms against it."""
+    """All arms are stored, or none. The baseline arm is pinned, so that gates hold the other arms against it."""
     analysis, encoded = analyse(trial, baseline), recordings.encode_trial(trial)
-    stored = []
+    arms = []
     for arm, rows in analysis.rows.items():
         provider, model = analysis.models(arm)
         setup = RunSetup(
@@ -48,8 +47,10 @@ def import_trial(store: Store, trial: Trial, baseline: str | None = None) -> Sto
         finished = FinishedRun(
             encoded, encoded, None, setup, results, analysis.metrics(arm), analysis.cautions, arm, RunKind.AB
         )
-        stored.append(add_run(store, finished))
-    pin_baseline(store, stored[0])
+        arms.append(pack_run(finished))
+    with store.writing(sum(arm.size for arm in arms)) as db:
+        stored = [insert_run(db, arm) for arm in arms]
+        pin_baseline(db, stored[0])
     return StoredTrial(analysis, stored)
 
 

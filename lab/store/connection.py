@@ -1,0 +1,36 @@
+"""Connects to a DuckDB file. Only the store's turn, or a draft that nobody else knows, makes that safe."""
+
+from pathlib import Path
+
+import duckdb
+
+Connection = duckdb.DuckDBPyConnection
+
+_CONFIG: dict[str, str | bool] = {
+    "storage_compatibility_version": "v1.4.0",
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+}
+
+
+def connect(path: Path | str, *, read_only: bool = False) -> Connection:
+    return duckdb.connect(path, read_only=read_only, config=dict(_CONFIG))
+
+
+def beside(path: Path, suffix: str) -> Path:
+    return path.with_name(path.name + suffix)
+
+
+def log_of(path: Path) -> Path:
+    """DuckDB's write-ahead log. It outlives a process that is killed, and may then hold a committed write."""
+    return beside(path, ".wal")
+
+
+def tables(db: Connection) -> list[str]:
+    return [name for (name,) in db.execute("SHOW TABLES").fetchall()]
+
+
+def read_through(db: Connection) -> None:
+    """Raises for a damaged block, whose checksum DuckDB checks only when it needs that block."""
+    for table in tables(db):
+        db.execute(f'SELECT max(hash(COLUMNS(*))) FROM "{table}"').fetchall()
