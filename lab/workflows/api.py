@@ -23,7 +23,7 @@ from lab.retrieval.retriever import Retriever
 from lab.store.database import Store
 from lab.turns.chooser import read_policy
 from lab.workflows import comparing, history, signing
-from lab.workflows.gating import GateRequest, assess, keep_baseline
+from lab.workflows.gating import GateRequest, assess
 from lab.workflows.inspecting import CatalogReport, report_on_catalog
 from lab.workflows.opening import Paths, open_catalog, open_profile
 from lab.workflows.planning import PlanResult, plan_query
@@ -179,11 +179,8 @@ def check_gates(
     store: PathLike | None = None,
 ) -> Report:
     """The verdict is `.passed`. Each of `reports` is written in the format that its ending names."""
-    history_file = Store(store)
-    assessment = assess(
-        history_file, GateRequest(run, read_gates(SourceFile.open(gates)), baseline, allow_catalog_change)
-    )
-    report = signing.report_on(history_file, assessment)
+    request = GateRequest(run, read_gates(SourceFile.open(gates)), baseline, allow_catalog_change)
+    report = signing.report_on(Store(store), assess(Store(store), request))
     for path in reports:
         write_report(report, path)
     return report
@@ -202,11 +199,7 @@ def sign_off(
 ) -> SignOff:
     """Approves or rejects a run. Approving one that a gate blocks raises BlockedError, and stores nothing."""
     request = GateRequest(run, read_gates(SourceFile.open(gates)), baseline, allow_catalog_change)
-    run = keep_baseline(Store(store), request, reject=reject)
-    report = check_gates(run, gates, baseline=baseline, allow_catalog_change=allow_catalog_change, store=store)
-    return signing.sign(
-        Store(store), report.assessment, Decision.REJECTED if reject else Decision.APPROVED, by, comment
-    )
+    return signing.decide(Store(store), request, Decision.REJECTED if reject else Decision.APPROVED, by, comment)
 
 
 def withdraw_sign_off(run: str, *, by: str, comment: str = "", store: PathLike | None = None) -> SignOff:

@@ -12,7 +12,7 @@ from lab.model.kinds import RunKind
 from lab.model.outcome import CaseRow
 from lab.model.run import Run
 from lab.store import bundles, runs
-from lab.store.bundle_format import pack, unpack
+from lab.store.bundle_format import Bundle, pack, unpack
 from lab.store.database import Store
 from lab.workflows import history
 
@@ -23,6 +23,20 @@ _USUAL_ENDING = ".toollab"
 class Imported:
     run: Run
     is_new: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    """A bundle that is read without being stored, where it would become its suite's latest run."""
+
+    bundle: Bundle
+    where: str
+    run: Run  # the stored copy, if there is one
+    is_stored: bool
+
+    @property
+    def rows(self) -> list[CaseRow]:
+        return [result.row for result in self.bundle.results]
 
 
 def export_run(store: Store, wanted: str, path: PathLike) -> Run:
@@ -37,30 +51,29 @@ def export_run(store: Store, wanted: str, path: PathLike) -> Run:
 
 def import_run(store: Store, file: SourceFile) -> Imported:
     store.check_access()
-    bundle = unpack(file)
-    with store.reading() as db:
-        run = bundles.visiting_run(db, bundle, file.name)
-        if known := runs.find_same(db, run.run_id, run.content_hash):
-            return Imported(known, is_new=False)
-        if any(other.kind is not run.kind for other in runs.list_runs(db, run.suite.name)):
-            problem = f"It holds {run.kind.in_words} of {run.suite.name!r}, a name that another kind of run has here."
-            raise LabError(problem, "Import it into another store, or run it under another name.", where=file.name)
-    return Imported(bundles.add_bundle(store, bundle, file.name), is_new=True)
+    return keep(store, _visit(store, file))
 
 
-def names_bundle(store: Store, wanted: str) -> bool:
+def named_bundle(store: Store, wanted: str | None) -> Visit | None:
     """A run's id or label comes before a file of that name."""
-    is_path = os.path.isfile(wanted) or wanted.endswith(_USUAL_ENDING)  # noqa: PTH113 - it bears any text
-    return is_path and all(wanted not in (run.run_id, run.label) for run in history.all_runs(store))
+    if not wanted or not (os.path.isfile(wanted) or wanted.endswith(_USUAL_ENDING)):  # noqa: PTH113 - it bears any text
+        return None
+    is_run = any(wanted in (run.run_id, run.label) for run in history.all_runs(store))
+    return None if is_run else _visit(store, SourceFile.open(wanted))
 
 
-def visit_bundle(store: Store, path: PathLike) -> tuple[Run, list[CaseRow]]:
-    """Without storing it, where it would become its suite's latest run and might take a label twice."""
-    file = SourceFile.open(path)
-    bundle = unpack(file)
+def keep(store: Store, visit: Visit) -> Imported:
+    run = visit.run
+    if visit.is_stored:
+        return Imported(run, is_new=False)
     with store.reading() as db:
-        run = bundles.visiting_run(db, bundle, file.name)
-        return runs.find_same(db, run.run_id, run.content_hash) or run, [result.row for result in bundle.results]
+        try:
+            runs.check_name(db, run.suite.name, run.kind)
+        except LabError:  # its remedy is for a run that can still be renamed
+            problem = f"It holds {run.kind.in_words} of {run.suite.name!r}, a name that another kind of run has here."
+            remedy = "Import it into another store, or run it under another name."
+            raise LabError(problem, remedy, where=visit.where) from None
+    return Imported(bundles.add_bundle(store, visit.bundle, visit.where), is_new=True)
 
 
 def export_trec(store: Store, wanted: str, run_file: PathLike, qrels_file: PathLike) -> Run:
@@ -76,6 +89,14 @@ def export_trec(store: Store, wanted: str, run_file: PathLike, qrels_file: PathL
     for path, text in texts.items():
         write_whole(path, text.encode())
     return report.run
+
+
+def _visit(store: Store, file: SourceFile) -> Visit:
+    bundle = unpack(file)
+    with store.reading() as db:
+        run = bundles.visiting_run(db, bundle, file.name)
+        known = runs.find_same(db, run.run_id, run.content_hash)
+    return Visit(bundle, file.name, known or run, is_stored=known is not None)
 
 
 def _check_not_store(store: Store, path: PathLike) -> None:

@@ -1,26 +1,26 @@
 """Checks a stored run against gates."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 
 from lab.errors import LabError
+from lab.evaluation.comparability import Changes
 from lab.evaluation.comparison import Comparison, RunComparison, compare_pair
 from lab.evaluation.decisions import approvals, approved_baseline
 from lab.evaluation.gates import cautions
 from lab.evaluation.gates.assessment import Assessment, check_gates
 from lab.evaluation.gates.drafts import draft_gates
-from lab.files.source import SourceFile
 from lab.model.caution import Caution
 from lab.model.gates import Gates
 from lab.model.outcome import CaseRow
 from lab.model.run import InputKind, Run
-from lab.model.signoff import SignOff
+from lab.model.signoff import Decision, SignOff
 from lab.store import inputs, results, runs, signoffs
 from lab.store.database import Connection, Store
 from lab.workflows.cautioning import cautions_about
 from lab.workflows.comparing import changed_tools, compare
-from lab.workflows.exchanging import import_run, names_bundle, visit_bundle
+from lab.workflows.exchanging import Visit, keep, named_bundle
 
 _NO_BASELINE = (
     "Some gates need a baseline, and this suite has no approved or pinned run. "
@@ -36,47 +36,18 @@ class GateRequest:
     allow_catalog_change: bool = False
 
 
-def assess(store: Store, request: GateRequest, today: date | None = None) -> Assessment:
-    gates, named = request.gates, request.baseline
-    visitor = visit_bundle(store, named) if named and names_bundle(store, named) else None
-    with store.reading() as db:
-        run = runs.find_run(db, request.run)
-        records = signoffs.of_suite(db, run.suite.name)
-        baseline, old_rows = visitor or _stored_baseline(db, run, named, records)
-        rows = results.case_rows(db, run.run_id)
-        before = (old_rows, changed_tools(db, baseline, run)) if baseline else None
-        warnings = list(_against_last_approval(db, run, baseline, gates, records))
-    warnings += [*cautions.idle_waivers(gates, rows), *cautions.toothless_gates(gates)]
-    warnings += cautions.misplaced_gates(gates, run.kind)
-    compared = None
-    if baseline and before:
-        compared = compare_pair(
-            baseline, run, (before[0], rows), before[1], allow_catalog_change=request.allow_catalog_change
-        )
-    found = cautions_about(store, run, rows, baseline, compared.cases if compared else ())
-    if baseline and compared and compared.differences:
-        is_needed = gates.need_baseline or bool(request.baseline)
-        warnings.append(_refuse_or_explain(baseline, compared, is_needed=is_needed))
-        baseline = compared = None
-    elif compared:
-        warnings += cautions.escaped_cases(gates, compared.cases)
-    elif gates.need_baseline:
-        warnings.append(_NO_BASELINE)
-    checked, waivers = check_gates(gates, rows, compared.cases if compared else None, today or datetime.now(UTC).date())
-    return Assessment(run, baseline, compared, gates, checked, waivers, (*warnings, *map(str, found)), found)
+def assess(store: Store, request: GateRequest) -> Assessment:
+    return _assess(store, request, named_bundle(store, request.baseline))
 
 
-def keep_baseline(store: Store, request: GateRequest, *, reject: bool) -> str:
-    """A decision keeps its evidence, so a bundle is imported first, unless the decision will be refused.
-
-    It gives the id of the run to decide on, whose label the bundle's run may share.
-    """
-    if not (request.baseline and names_bundle(store, request.baseline)):
-        return request.run
-    assessment = assess(store, request)
-    if reject or assessment.passed:
-        import_run(store, SourceFile.open(request.baseline))
-    return assessment.run.run_id
+def assess_to_sign(store: Store, request: GateRequest, decision: Decision) -> Assessment:
+    """A decision keeps its evidence, so a bundle is imported, unless the decision will be refused."""
+    visit = named_bundle(store, request.baseline)
+    assessment = _assess(store, request, visit)
+    if visit is None or (decision is Decision.APPROVED and not assessment.passed):
+        return assessment
+    # By ids, since the two may now share a label. The warnings name the baseline by its number in this store.
+    return _assess(store, replace(request, run=assessment.run.run_id, baseline=keep(store, visit).run.run_id), None)
 
 
 def cautions_without_verdict(store: Store, request: GateRequest) -> tuple[Caution, ...]:
@@ -96,6 +67,35 @@ def draft(store: Store, run: Run) -> str:
     with store.reading() as db:
         rows = results.case_rows(db, run.run_id)
     return draft_gates(run, rows)
+
+
+def _assess(store: Store, request: GateRequest, visit: Visit | None) -> Assessment:
+    gates = request.gates
+    with store.reading() as db:
+        run = runs.find_run(db, request.run)
+        records = signoffs.of_suite(db, run.suite.name)
+        baseline, old_rows = (visit.run, visit.rows) if visit else _stored_baseline(db, run, request.baseline, records)
+        rows = results.case_rows(db, run.run_id)
+        tools = changed_tools(db, baseline, run) if baseline else Changes()
+        warnings = list(_against_last_approval(db, run, baseline, gates, records))
+    warnings += [*cautions.idle_waivers(gates, rows), *cautions.toothless_gates(gates)]
+    warnings += cautions.misplaced_gates(gates, run.kind)
+    compared = None
+    if baseline:
+        compared = compare_pair(
+            baseline, run, (old_rows, rows), tools, allow_catalog_change=request.allow_catalog_change
+        )
+    found = cautions_about(store, run, rows, baseline, compared.cases if compared else ())
+    if baseline and compared and compared.differences:
+        is_needed = gates.need_baseline or bool(request.baseline)
+        warnings.append(_refuse_or_explain(baseline, compared, is_needed=is_needed))
+        baseline = compared = None
+    elif compared:
+        warnings += cautions.escaped_cases(gates, compared.cases)
+    elif gates.need_baseline:
+        warnings.append(_NO_BASELINE)
+    checked, waivers = check_gates(gates, rows, compared.cases if compared else None, datetime.now(UTC).date())
+    return Assessment(run, baseline, compared, gates, checked, waivers, (*warnings, *map(str, found)), found)
 
 
 def _stored_baseline(

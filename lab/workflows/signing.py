@@ -13,6 +13,7 @@ from lab.reports.content import Report
 from lab.store import inputs, runs, signoffs
 from lab.store.database import Store
 from lab.text import some_of
+from lab.workflows.gating import GateRequest, assess_to_sign
 
 
 def sign(
@@ -30,6 +31,11 @@ def sign(
             runs.find_run(db, run_id)  # it may have been deleted since it was assessed
         inputs.save(db, gates)
         return signoffs.append(db, record)
+
+
+def decide(store: Store, request: GateRequest, decision: Decision, by: str, comment: str) -> SignOff:
+    _check_signer(store, by)  # before a bundle is imported for it
+    return sign(store, assess_to_sign(store, request, decision), decision, by, comment)
 
 
 def withdraw(store: Store, wanted: str, by: str, comment: str = "") -> SignOff:
@@ -67,7 +73,11 @@ def delete_run(store: Store, wanted: str) -> Run:
 
 def _record(store: Store, decision: Decision, basis: Basis, by: str, comment: str) -> SignOff:
     """After a login the signer is who logged in, whatever name was given."""
+    _check_signer(store, by)
     identity = store.access.identity
-    if not (identity or by.strip()):
-        raise LabError("A decision needs the name of who makes it.", "Give your name.")
     return SignOff(decision, basis, identity or as_name(by), identity is not None, as_name(comment), datetime.now(UTC))
+
+
+def _check_signer(store: Store, by: str) -> None:
+    if not (store.access.identity or by.strip()):
+        raise LabError("A decision needs the name of who makes it.", "Give your name.")

@@ -83,7 +83,11 @@ def test_gate_holds_a_run_against_a_bundle_and_stores_nothing(call, baseline, ga
 
 def test_a_signoff_keeps_the_bundle_that_it_rests_on(call, baseline, gates, shop, cases, aliases):
     run = lab.run_suite(cases, shop, profile=aliases, label="ci")
-    record = call("signoff", "ci", "--gates", gates, "--baseline", baseline, "--by", "owner", "--json")
+    signoff = ("signoff", "ci", "--gates", gates, "--baseline", baseline, "--by")
+    with pytest.raises(LabError, match="needs the name"):
+        call(*signoff, " ")
+    assert lab.list_runs() == [run]
+    record = call(*signoff, "owner", "--json")
     kept = lab.list_runs()[1]
     assert (record["run_id"], record["baseline_id"], record["baseline_hash"]) == (
         run.run_id,
