@@ -6,8 +6,6 @@ from pathlib import Path
 
 from lab.catalog.entries import edited
 from lab.errors import LabError, did_you_mean
-from lab.evaluation.suites import read_suite
-from lab.files.source import SourceFile
 from lab.model.run import InputVersion, Run
 from lab.retrieval.engine import StepProgress
 from lab.retrieval.retriever import Retriever
@@ -18,9 +16,9 @@ from lab.tuning.shadow import Learning, learn
 from lab.tuning.suggestions import Advice, advise
 from lab.tuning.trials import Trial
 from lab.workflows import learning, versions
-from lab.workflows.opening import open_catalog, open_profile
+from lab.workflows.opening import open_profile
 from lab.workflows.profile_file import ProfileFile
-from lab.workflows.running import Experiment, git_commit, run_experiment
+from lab.workflows.running import Experiment, open_experiment, run_experiment
 from lab.workflows.workbench import start_trial
 
 ALL_READY = "ready"
@@ -113,18 +111,16 @@ def _open(files: Files, on_step: StepProgress, *, will_write: bool) -> tuple[Exp
     if will_write and not files.profile:
         raise LabError("There is no profile to write to.", "Name one with --profile. It need not exist yet.")
     profile = ProfileFile(files.profile).read() if will_write and files.profile else open_profile(files.profile)
-    suite, catalog = read_suite(SourceFile.open(files.suite)), open_catalog(files.catalogs)
-    retriever = Retriever(catalog, profile, files.engine, embedding_model=files.embedding_model, on_step=on_step)
-    experiment = Experiment(
-        suite,
-        catalog,
-        profile,
-        files.engine,
-        files.top_k,
-        allow_unknown_targets=files.allow_unknown_targets,
-        git_commit=git_commit(Path(files.suite).parent, Path()),
+    experiment = replace(
+        open_experiment(files.suite, files.catalogs, None),
+        profile=profile,
+        engine=files.engine,
         embedding_model=files.embedding_model,
+        top_k=files.top_k,
+        allow_unknown_targets=files.allow_unknown_targets,
     )
+    suite, catalog = experiment.suite, experiment.catalog
+    retriever = Retriever(catalog, profile, files.engine, embedding_model=files.embedding_model, on_step=on_step)
     return experiment, start_trial(suite, catalog, retriever, files.top_k, files.allow_unknown_targets, on_step)
 
 

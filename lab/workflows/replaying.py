@@ -1,6 +1,6 @@
 """Replays recorded conversations and stores the run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lab.evaluation.metrics import measure
 from lab.evaluation.replay.runner import bind_policy, bind_recording, queries_of, replay_conversation
@@ -10,8 +10,8 @@ from lab.model.hashing import content_hash
 from lab.model.kinds import RunKind
 from lab.model.outcome import CaseResult
 from lab.model.profile import NO_PROFILE, Profile
-from lab.model.run import Run, RunSetup
-from lab.model.tool import TOKEN_METHOD, Catalog
+from lab.model.run import Run
+from lab.model.tool import Catalog
 from lab.retrieval.engine import DEFAULT_ENGINE, StepProgress, unheard
 from lab.retrieval.retriever import Retriever
 from lab.store import runs
@@ -19,8 +19,7 @@ from lab.store.database import Store
 from lab.store.inputs import encode
 from lab.store.recordings import encode_recording
 from lab.turns.chooser import Chooser
-from lab.version import __version__
-from lab.workflows.running import Progress
+from lab.workflows.running import Progress, setup_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,20 +50,11 @@ def run_replay(
         results += replay_conversation(conversation, chooser, policy)
         if on_progress:
             on_progress(len(results), len(queries))
-    embedding = retriever.embedding_model
-    setup = RunSetup(
-        engine=replay.engine,
-        top_k_range=(policy.top_k, policy.top_k),
-        cases_fingerprint=content_hash({result.row.id: result.row.fingerprint for result in results}),
-        catalog_fingerprint=catalog.fingerprint,
-        top_k_fingerprint=content_hash(policy.top_k),
-        weights=retriever.engine.weights,
-        token_method=TOKEN_METHOD,
-        lab_version=__version__,
+    turns = content_hash({result.row.id: result.row.fingerprint for result in results})
+    setup = replace(
+        setup_of(retriever, catalog, replay.engine, turns, policy.top_k),
         git_commit=replay.git_commit,
         top_k_flag=policy.top_k,
-        embedding_model=embedding.name if embedding else None,
-        embedding_model_hash=embedding.file_hash if embedding else None,
         core=policy.core,
         trim_mode=policy.mode,
     )

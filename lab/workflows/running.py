@@ -2,7 +2,7 @@
 
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
@@ -134,26 +134,34 @@ def git_commit(*folders: Path) -> str | None:
     return None
 
 
-def _setup(experiment: Experiment, bound: Suite, retriever: Retriever) -> RunSetup:
-    top_ks = {case.id: top_k_for(case, experiment.top_k) for case in bound.cases}
-    embedding, model = retriever.embedding_model, experiment.model
+def setup_of(retriever: Retriever, catalog: Catalog, engine: str, cases: str, top_k: int | dict[str, int]) -> RunSetup:
+    """What every run that ranks records. `cases` is their fingerprint, and `top_k` one for all or each case's own."""
+    embedding, top_ks = retriever.embedding_model, [top_k] if isinstance(top_k, int) else list(top_k.values())
     return RunSetup(
-        engine=name_of(experiment.engine),
-        top_k_range=(min(top_ks.values()), max(top_ks.values())),
-        cases_fingerprint=bound.fingerprint,
-        catalog_fingerprint=experiment.catalog.fingerprint,
-        top_k_fingerprint=content_hash(top_ks),
+        engine=engine,
+        top_k_range=(min(top_ks), max(top_ks)),
+        cases_fingerprint=cases,
+        catalog_fingerprint=catalog.fingerprint,
+        top_k_fingerprint=content_hash(top_k),
         weights=retriever.engine.weights,
         token_method=TOKEN_METHOD,
         lab_version=__version__,
-        git_commit=experiment.git_commit,
-        target=experiment.target.name if experiment.target else None,
-        allow_mutations=bool(experiment.target and experiment.target.allow_mutations),
-        top_k_flag=experiment.top_k,
-        allow_unknown_targets=experiment.allow_unknown_targets,
         embedding_model=embedding.name if embedding else None,
         embedding_model_hash=embedding.file_hash if embedding else None,
         engine_source=retriever.foreign.source if retriever.foreign else None,
+    )
+
+
+def _setup(experiment: Experiment, bound: Suite, retriever: Retriever) -> RunSetup:
+    top_ks = {case.id: top_k_for(case, experiment.top_k) for case in bound.cases}
+    target, model = experiment.target, experiment.model
+    return replace(
+        setup_of(retriever, experiment.catalog, name_of(experiment.engine), bound.fingerprint, top_ks),
+        git_commit=experiment.git_commit,
+        target=target.name if target else None,
+        allow_mutations=bool(target and target.allow_mutations),
+        top_k_flag=experiment.top_k,
+        allow_unknown_targets=experiment.allow_unknown_targets,
         provider=model.provider if model else None,
         model=model.model if model else None,
         model_settings=model.recorded if model else {},
