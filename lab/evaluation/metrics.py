@@ -1,7 +1,7 @@
 """The one list of metrics. Tables, charts, comparisons and gates all come from it."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from statistics import fmean, median
@@ -51,6 +51,11 @@ class Metric:
 
     def case_values(self, rows: Sequence[CaseRow]) -> list[float]:
         return [value for value in map(self.of_case, rows) if value is not None]
+
+    def paired_values(self, pairs: Iterable[tuple[CaseRow, CaseRow]]) -> list[tuple[float, float]]:
+        """Before and after, of the cases that it covers in both."""
+        values = ((self.of_case(before), self.of_case(after)) for before, after in pairs)
+        return [(old, new) for old, new in values if old is not None and new is not None]
 
     def measure(self, rows: Sequence[CaseRow]) -> float | None:
         values = self.case_values(rows)
@@ -240,6 +245,11 @@ def hit_rate_interval(values: Values, key: str) -> tuple[float, float] | None:
     """For the rates whose number of cases is known."""
     rate, count = values.get(key), values.get(_MEASURED_ON.get(key, ""))
     return wilson_interval(rate, count) if rate is not None and count else None
+
+
+def interval_text(values: Values, key: str) -> str:
+    """Empty for a metric that has none."""
+    return " to ".join(map(METRICS[key].format, hit_rate_interval(values, key) or ()))
 
 
 def change(before: Values, after: Values, key: str) -> float | None:

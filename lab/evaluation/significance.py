@@ -1,6 +1,5 @@
 """Whether the difference between two runs is more than noise."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -52,8 +51,7 @@ def format_p(p_value: float) -> str:
 
 def difference(metric: Metric, pairs: Iterable[tuple[CaseRow, CaseRow]]) -> Difference | None:
     """`pairs` are one case before and after. None where the metric measures none of them."""
-    values = ((metric.of_case(before), metric.of_case(after)) for before, after in pairs)
-    measured = [(old, new) for old, new in values if old is not None and new is not None]
+    measured = metric.paired_values(pairs)
     if not measured:
         return None
     steps = [new - old for old, new in measured]
@@ -61,8 +59,7 @@ def difference(metric: Metric, pairs: Iterable[tuple[CaseRow, CaseRow]]) -> Diff
     mean = sum(steps) / len(steps)
     if metric.unit is not Unit.RATE:
         return Difference(metric.key, mean, rose, fell, sign_flip_p(steps))
-    cells = Counter(measured)
-    table = PairedTable(both=cells[1, 1], first=rose, second=fell, neither=cells[0, 0])
+    table = PairedTable.of(measured)
     return Difference(metric.key, mean, rose, fell, mcnemar_mid_p(table), newcombe_interval(table))
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 Z_95 = 1.959963984540054
@@ -26,6 +26,12 @@ class PairedTable:
     first: int
     second: int
     neither: int
+
+    @classmethod
+    def of(cls, pairs: Iterable[tuple[float, float]]) -> "PairedTable":
+        """From each case's 0 or 1 before and after. The later run is the first, so that a gain is above zero."""
+        cells = Counter(pairs)
+        return cls(both=cells[1, 1], first=cells[0, 1], second=cells[1, 0], neither=cells[0, 0])
 
 
 def mcnemar_mid_p(table: PairedTable) -> float:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from lab.evaluation.decisions import standing_decisions
 from lab.evaluation.gates.assessment import Assessment, GateResult
-from lab.evaluation.metrics import FIGURES, METRICS, STACK_FIGURES, change, hit_rate_interval
+from lab.evaluation.metrics import FIGURES, METRICS, STACK_FIGURES, change, interval_text
 from lab.model.kinds import RunKind
 from lab.model.outcome import CaseRow
 from lab.model.run import Run
@@ -114,8 +114,8 @@ class Report:
 def acceptance_figures(run: Run, baseline: Run | None) -> Table:
     rows: list[tuple[str, ...]] = []
     for key in (*FIGURES[run.kind], *(key for key in STACK_FIGURES if run.metrics.get(key) is not None)):
-        metric, interval = METRICS[key], hit_rate_interval(run.metrics, key)
-        row = [metric.label, metric.format(run.metrics.get(key)), " to ".join(map(metric.format, interval or ()))]
+        metric = METRICS[key]
+        row = [metric.label, metric.format(run.metrics.get(key)), interval_text(run.metrics, key)]
         if baseline:
             row += [
                 metric.format(baseline.metrics.get(key)),

@@ -1,7 +1,7 @@
 """An A/B trial as tables, for the command line and the dashboard."""
 
 from lab.evaluation.ab.analysis import Analysis, Contrast
-from lab.evaluation.metrics import FIGURES, METRICS, Unit, hit_rate_interval
+from lab.evaluation.metrics import FIGURES, METRICS, interval_text
 from lab.model.kinds import RunKind
 from lab.reports.content import Table
 
@@ -13,9 +13,9 @@ def arms_table(analysis: Analysis) -> Table:
     def cell(key: str, arm: str) -> str:
         metric = METRICS[key]
         shown = metric.format(values[arm][key])
-        if metric.unit is Unit.RATE and (interval := hit_rate_interval(values[arm], key)):
+        if interval := interval_text(values[arm], key):
             resolved = sum(not row.missed for row in analysis.rows[arm])
-            return f"{shown} ({resolved:,} resolved; 95% interval {' to '.join(map(metric.format, interval))})"
+            return f"{shown} ({resolved:,} resolved; 95% interval {interval})"
         change = contrasts[arm].relative_change(key) if arm in contrasts and metric.better.value else None
         return shown if change is None else f"{shown} ({change:+.1%})"
 

@@ -7,7 +7,7 @@ from rich.console import Group, RenderableType
 from lab.cli.output import plain, table, title
 from lab.cli.views.candidates import candidates_table
 from lab.evaluation.comparison import Comparison, RunComparison
-from lab.evaluation.metrics import METRICS, change, hit_rate_interval, worth_showing
+from lab.evaluation.metrics import METRICS, change, interval_text, worth_showing
 from lab.model.kinds import RunKind
 from lab.model.outcome import CaseResult, Status
 from lab.model.ranking import Candidate, Explanation
@@ -138,11 +138,8 @@ def _changed_cases(compared: RunComparison) -> list[RenderableType]:
 
 def _overview(stored: Run) -> list[RenderableType]:
     profile = f"profile {stored.profile.title}" if stored.profile else "no profile"
-    rows = []
-    for metric in worth_showing(stored.metrics):
-        interval = hit_rate_interval(stored.metrics, metric.key)
-        bounds = " to ".join(map(metric.format, interval)) if interval else ""
-        rows.append((metric.label, metric.format(stored.metrics.get(metric.key)), bounds))
+    values = stored.metrics
+    rows = [(m.label, m.format(values.get(m.key)), interval_text(values, m.key)) for m in worth_showing(values)]
     model, file_hash = stored.setup.embedding_model, stored.setup.embedding_model_hash
     setup, made = stored.setup, f"{stored.created_at:%Y-%m-%d %H:%M} UTC"
     source = f"{stored.suite.kind.title()} {stored.suite.title}"

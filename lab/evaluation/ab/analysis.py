@@ -1,7 +1,6 @@
 """What a trial shows, and what it cannot."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass
 
@@ -74,15 +73,13 @@ class Contrast:
 
     def relative_change(self, key: str) -> float | None:
         """Of tokens or cost, over the tasks where both arms measured it."""
-        values = ((METRICS[key].of_case(before), METRICS[key].of_case(after)) for before, after in self.pairs)
-        both = [(old, new) for old, new in values if old is not None and new is not None]
+        both = METRICS[key].paired_values(self.pairs)
         total = sum(old for old, _ in both)
         return sum(new for _, new in both) / total - 1 if total else None
 
     @property
     def _table(self) -> PairedTable:
-        cells = Counter((not after.missed, not before.missed) for before, after in self.pairs)
-        return PairedTable(cells[True, True], cells[True, False], cells[False, True], cells[False, False])
+        return PairedTable.of(METRICS[_RATE].paired_values(self.pairs))
 
     @property
     def _interval(self) -> tuple[float, float]:

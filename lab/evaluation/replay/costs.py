@@ -4,12 +4,14 @@ A turn is one request, and one more after each call. A prompt is the tools, the 
 order, so a request reads from the cache only if its tools are exactly those of the request before it.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from lab.catalog.tokens import text_tokens
-from lab.evaluation.replay.runner import as_ranked
+from lab.evaluation.replay.runner import as_ranked, coverage, turn_status
 from lab.model.conversation import Conversation, TrimPolicy
+from lab.model.outcome import Status
 from lab.turns.chooser import Chooser
 
 _PER_MILLION = 1e-6
@@ -58,7 +60,7 @@ def traffic(conversations: Sequence[Conversation], chooser: Chooser, policy: Tri
     tools = chooser.retriever.tools
     everything = frozenset(tools)
     requests: list[Sent] = []
-    covered: list[bool] = []
+    statuses = Counter[Status]()
     last, size = frozenset[str](), 0
     for conversation in map(as_ranked, conversations):
         user_tokens = steps = 0
@@ -69,13 +71,13 @@ def traffic(conversations: Sequence[Conversation], chooser: Chooser, policy: Tri
                 if policy
                 else [everything] * (len(turn.calls) + 1)
             )
-            covered += [lists[0] >= set(turn.calls)] * bool(turn.calls)
+            statuses[turn_status(turn, lists[0])] += 1
             for names in lists:
                 is_same = names is last or names == last
                 size = size if is_same else sum(tools[name].tool.tokens for name in names)
                 requests.append(Sent(size, user_tokens, steps, is_same))
                 last, steps = names, steps + 1
-    return Traffic(tuple(requests), sum(covered) / len(covered) if covered else None)
+    return Traffic(tuple(requests), coverage(statuses))
 
 
 def estimate(requests: Sequence[Sent], pricing: Pricing) -> Estimate:

@@ -1,11 +1,12 @@
 """What a replay says beyond its metrics: which tools belong in the core, and what another k would give."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from lab.evaluation.replay.runner import as_ranked
+from lab.evaluation.replay.runner import as_ranked, coverage, turn_status
 from lab.model.conversation import Conversation, TrimPolicy
+from lab.model.outcome import Status
 from lab.model.tool import Catalog
 from lab.turns.chooser import Chooser
 
@@ -43,14 +44,13 @@ def sweep(conversations: Sequence[Conversation], chooser: Chooser, policy: TrimP
     """The replay again for other values of k, with the policy's own among them."""
     tokens = {name: described.tool.tokens for name, described in chooser.retriever.tools.items()}
     ks = sorted({policy.top_k, *(k for k in _KS if k < len(tokens))})
-    covered, sent = dict.fromkeys(ks, 0), dict.fromkeys(ks, 0)
+    statuses, sent = {k: Counter[Status]() for k in ks}, dict.fromkeys(ks, 0)
     for conversation in map(as_ranked, conversations):
         for position, turn in enumerate(conversation.turns):
             known = conversation.before_the_answer(position)
             for k in ks:  # innermost, so that the turn's rankings are still at hand
                 exposed = chooser.expose(known, replace(policy, top_k=k))
-                covered[k] += bool(turn.calls) and exposed.keys() >= set(turn.calls)
+                statuses[k][turn_status(turn, exposed)] += 1
                 sent[k] += sum(map(tokens.__getitem__, exposed))
-    turns = [turn for conversation in conversations for turn in conversation.turns]
-    calling, everything = sum(bool(turn.calls) for turn in turns), max(sum(tokens.values()), 1) * len(turns)
-    return [SweepPoint(k, covered[k] / calling if calling else None, 1 - sent[k] / everything) for k in ks]
+    everything = max(sum(tokens.values()), 1) * sum(len(conversation.turns) for conversation in conversations)
+    return [SweepPoint(k, coverage(statuses[k]), 1 - sent[k] / everything) for k in ks]

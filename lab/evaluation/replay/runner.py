@@ -1,7 +1,7 @@
 """Replays each turn through the trimmer's own choice, and judges it by the calls that were recorded."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 
 from lab.catalog.naming import ToolNames
@@ -57,6 +57,19 @@ def as_ranked(conversation: Conversation) -> Conversation:
     return replace(conversation, turns=tuple(turns))
 
 
+def turn_status(turn: Turn, exposed: Container[str]) -> Status:
+    """It is covered when all its calls were exposed. One without a call is left out of coverage."""
+    if not turn.calls:
+        return Status.SKIPPED
+    return Status.PASSED if all(call in exposed for call in turn.calls) else Status.FAILED
+
+
+def coverage(statuses: Counter[Status]) -> float | None:
+    """The metric `turn_coverage`, for turns that are not stored as a run."""
+    calling = statuses[Status.PASSED] + statuses[Status.FAILED]
+    return statuses[Status.PASSED] / calling if calling else None
+
+
 def replay_conversation(conversation: Conversation, chooser: Chooser, policy: TrimPolicy) -> Iterator[CaseResult]:
     ranked, tools = as_ranked(conversation), chooser.retriever.tools
     all_tokens = max(sum(described.tool.tokens for described in tools.values()), 1)
@@ -77,7 +90,7 @@ def replay_conversation(conversation: Conversation, chooser: Chooser, policy: Tr
             case.expected_target,
             case.tags,
             policy.top_k,
-            Status.FAILED if hidden else Status.PASSED if calls else Status.SKIPPED,
+            turn_status(turn, exposed),
             miss_category=Miss.NOT_RETRIEVED if hidden else None,
             cause=" ".join(_cause(name, rank, policy, is_known=name in tools) for name, rank in hidden.items()),
             candidate_count=len(exposed),
