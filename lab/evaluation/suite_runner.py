@@ -3,11 +3,13 @@
 import logging
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import nullcontext
 from itertools import count
-from typing import TYPE_CHECKING
+from multiprocessing.pool import ThreadPool
+from typing import TYPE_CHECKING, TypeVar
 
 from lab.evaluation import stages
-from lab.evaluation.asking import Asked, ask, in_parallel
+from lab.evaluation.asking import Asked, ask
 from lab.evaluation.runner import run_case, top_k_for
 from lab.model.outcome import CaseResult, Status
 from lab.model.plan import Plan
@@ -18,6 +20,9 @@ from lab.retrieval.retriever import Retriever
 if TYPE_CHECKING:
     from lab.execution.executor import Executor
     from lab.llm.chooser import Chooser
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def run_cases(
@@ -37,7 +42,7 @@ def run_cases(
     def is_waiting(result: CaseResult) -> bool:
         return executor is not None and result.row.status is Status.SKIPPED
 
-    results = in_parallel(
+    results = _in_parallel(
         lambda case: run_case(case, retriever, top_k, asked=answers.get(case.id), chooser=chooser),
         cases,
         chooser.model.concurrency if chooser else 1,
@@ -57,7 +62,7 @@ def _answers(cases: Sequence[Case], retriever: Retriever, top_k: int | None, on_
     if (engine := retriever.foreign) is None:
         return {}
     done = count(1)
-    answers = in_parallel(
+    answers = _in_parallel(
         lambda case: ask(engine, case, top_k_for(case, top_k)),
         cases,
         engine.concurrency,
@@ -96,3 +101,20 @@ def _execute(result: CaseResult, executor: "Executor") -> CaseResult:
         return stages.ended(
             ready, Status.ERROR, f"{type(error).__name__} was raised while it was executed.", "The plan's values."
         )
+
+
+def _in_parallel(
+    work: Callable[[Item], Result], items: Sequence[Item], workers: int, on_done: Callable[[Result], object]
+) -> list[Result]:
+    """In the order of the items. An exception, or Ctrl-C, drops those that have not begun."""
+    results: dict[int, Result] = {}
+
+    def numbered(position: int) -> tuple[int, Result]:
+        return position, work(items[position])
+
+    # Unlike those of concurrent.futures, this pool's threads do not hold up the end of the process.
+    with ThreadPool(workers) if workers > 1 else nullcontext() as pool:
+        for position, result in (pool.imap_unordered if pool else map)(numbered, range(len(items))):
+            results[position] = result
+            on_done(result)
+    return [results[position] for position in range(len(items))]

@@ -6,16 +6,13 @@ from dataclasses import dataclass
 from typing import Self
 from weakref import WeakValueDictionary
 
+from lab.files.caches import cache_folder
 from lab.llm.cache import AnswerCache, request_hash
 from lab.llm.endpoint import Endpoint
-from lab.llm.failures import ModelError
 from lab.llm.prompts import offer, request_body
 from lab.llm.replies import read_answer
 from lab.llm.settings import Model
 from lab.model.tool import Tool
-from lab.retrieval.embedding.cache import cache_folder
-
-__all__ = ["Choice", "Chooser", "ModelError"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +21,6 @@ class Choice:
     remark: str = ""  # why there is no target
     input_tokens: int | None = None  # as the server counted them, also for a cached reply
     output_tokens: int | None = None
-    is_cached: bool = False
 
 
 class Chooser:
@@ -55,11 +51,8 @@ class Chooser:
             if answer is None or not (answer.name is None or answer.name in offered):
                 answer = read_answer(self._endpoint.post(body), self.model.mode, offered, self._endpoint.key)
                 self._cache.add(request, answer)
-                is_cached = False
-            else:
-                is_cached = True
         target = None if answer.name is None else offered[answer.name].name
-        return Choice(target, answer.remark, answer.input_tokens, answer.output_tokens, is_cached)
+        return Choice(target, answer.remark, answer.input_tokens, answer.output_tokens)
 
     def _turn(self, request: str) -> threading.Lock:
         """Equal requests go one after the other, so that they are paid for once and get the same answer."""

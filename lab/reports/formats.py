@@ -6,6 +6,7 @@ from pathlib import Path
 
 from lab.errors import LabError
 from lab.files.source import PathLike
+from lab.files.writing import write_whole
 from lab.reports import documents
 from lab.reports.content import Report
 from lab.reports.html import as_html
@@ -21,11 +22,7 @@ FORMATS: dict[str, tuple[str, Callable[[Report], str]]] = {
 
 
 def write_report(report: Report, path: PathLike) -> None:
-    file = Path(path)
-    if file.suffix.lower() not in FORMATS:
+    ending = Path(path).suffix.lower()
+    if ending not in FORMATS:
         raise LabError("The ending names no kind of report.", f"Use one of: {', '.join(FORMATS)}.", where=str(path))
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(FORMATS[file.suffix.lower()][1](report), encoding="utf-8")
-    except OSError as error:
-        raise LabError(f"It cannot be written ({error.strerror}).", "Choose another place.", where=str(path)) from None
+    write_whole(path, FORMATS[ending][1](report).encode())

@@ -16,7 +16,7 @@ from tests.llm.completions import TOOLS, calling, completion
 )
 def test_the_choice_has_the_name_that_the_catalog_uses(served, mode, reply):
     chooser, service = served(reply, mode=mode)
-    assert chooser.choose("q", [Tool("a.b"), Tool("a_b")]) == Choice("a.b", "", 50, 7, is_cached=False)
+    assert chooser.choose("q", [Tool("a.b"), Tool("a_b")]) == Choice("a.b", "", 50, 7)
     assert service.routes == ["POST /v1/chat/completions"]
 
 
@@ -30,7 +30,7 @@ def test_without_tools_nothing_is_called(served):
 def test_a_later_run_pays_nothing_and_the_cache_holds_no_text(served, cache, reply):
     chooser, service = served(reply)
     first = chooser.choose("private", TOOLS)
-    assert Chooser(chooser.model).choose("private", TOOLS) == replace(first, is_cached=True)
+    assert Chooser(chooser.model).choose("private", TOOLS) == first
     assert len(service.received) == 1
     (file,) = (cache / "replies").iterdir()
     assert "private" not in file.read_text()
@@ -78,4 +78,4 @@ def test_threads_keep_to_the_concurrency_and_pay_once_for_equal_requests(served)
     with ThreadPoolExecutor(12) as pool:
         choices = list(pool.map(lambda query: chooser.choose(query, TOOLS), "aaabbbcccddd"))
     assert {choice.target for choice in choices} == {"getOrder"}
-    assert (max(counts), len(service.received), sum(choice.is_cached for choice in choices)) == (2, 4, 8)
+    assert (max(counts), len(service.received)) == (2, 4)

@@ -9,7 +9,8 @@ from email.utils import formatdate
 import pytest
 
 from lab.errors import LabError
-from lab.llm.chooser import Chooser, ModelError
+from lab.llm.chooser import Chooser
+from lab.llm.failures import ModelError
 from lab.llm.settings import Model
 from tests.execution.services import respond
 from tests.llm.completions import KEY, TOOLS, calling, failing

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 from filelock import FileLock
 
+from lab.files.caches import cache_folder
 from lab.retrieval.embedding import cache
-from lab.retrieval.embedding.cache import VectorCache, cache_folder
+from lab.retrieval.embedding.cache import VectorCache
 
 VECTORS = np.arange(12, dtype=np.float32).reshape(3, 4)
 

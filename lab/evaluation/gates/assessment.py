@@ -91,13 +91,9 @@ def check_gates(
     applied = {waiver for result in results for waiver in result.waivers}
 
     def state(waiver: Waiver) -> WaiverState:
-        return (
-            WaiverState.APPLIED
-            if waiver in applied
-            else WaiverState.NOT_NEEDED
-            if waiver in valid
-            else WaiverState.EXPIRED
-        )
+        if waiver not in valid:
+            return WaiverState.EXPIRED
+        return WaiverState.APPLIED if waiver in applied else WaiverState.NOT_NEEDED
 
     return results, tuple(WaiverUse(waiver, state(waiver)) for waiver in gates.waivers)
 

@@ -6,7 +6,6 @@ that is torn or still being written fails its checksum. Where the disk refuses, 
 
 import hashlib
 import os
-import sys
 import threading
 import zlib
 from collections.abc import Sequence
@@ -18,24 +17,11 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
-CACHE_VARIABLE = "TOOLLAB_CACHE"
-
 _KEY_BYTES = 16
 _SUM_BYTES = 4
 _NUMBER = np.dtype("<f4")
 _RECORDS_PER_READ = 1024
 _LOCK_WAIT_SEC = 2
-
-
-def cache_folder() -> Path:
-    if chosen := os.environ.get(CACHE_VARIABLE):
-        folder = chosen
-    elif sys.platform == "win32":
-        folder = f"{os.environ.get('LOCALAPPDATA') or '~/AppData/Local'}/toollab"
-    else:
-        usual = "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
-        folder = f"{os.environ.get('XDG_CACHE_HOME') or usual}/toollab"
-    return Path(os.path.expanduser(folder))  # noqa: PTH111 - pathlib's raises for a user with no home
 
 
 class VectorCache:

@@ -6,7 +6,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lab.retrieval.embedding.cache import VectorCache, cache_folder
+from lab.files.caches import cache_folder
+from lab.retrieval.embedding.cache import VectorCache
 from lab.retrieval.embedding.extra import require_extra
 from lab.retrieval.embedding.files import ModelFiles, find_model
 from lab.retrieval.engine import EmbeddingModel, StepProgress, unheard
