@@ -23,6 +23,7 @@ from lab.retrieval.retriever import Retriever
 from lab.store.database import Store
 from lab.turns.chooser import read_policy
 from lab.workflows import comparing, history, signing
+from lab.workflows.exchanging import named_bundle
 from lab.workflows.gating import GateRequest, assess
 from lab.workflows.inspecting import CatalogReport, report_on_catalog
 from lab.workflows.opening import Paths, open_catalog, open_profile
@@ -165,8 +166,9 @@ def show_run(run: str, *, case: str | None = None, store: PathLike | None = None
 def compare_runs(
     baseline: str, *runs: str, allow_catalog_change: bool = False, store: PathLike | None = None
 ) -> Comparison:
-    """Runs that are not comparable raise nothing: see `comparable` and `differences`."""
-    return comparing.compare(Store(store), [baseline, *runs], allow_catalog_change=allow_catalog_change)
+    """The baseline may be a bundle's file. Runs that are not comparable raise nothing: see `differences`."""
+    visit = named_bundle(Store(store), baseline)
+    return comparing.compare(Store(store), [baseline, *runs], allow_catalog_change=allow_catalog_change, visit=visit)
 
 
 def check_gates(

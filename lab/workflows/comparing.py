@@ -12,15 +12,19 @@ from lab.model.run import Run
 from lab.store import inputs, results, runs
 from lab.store.database import Connection, Store
 from lab.workflows.cautioning import cautions_about
+from lab.workflows.exchanging import Visit
 
 
-def compare(store: Store, wanted: Sequence[str], *, allow_catalog_change: bool = False) -> Comparison:
-    """The first run is the baseline."""
+def compare(
+    store: Store, wanted: Sequence[str], *, allow_catalog_change: bool = False, visit: Visit | None = None
+) -> Comparison:
+    """The first run is the baseline. Where that name is a bundle's, `visit` stands for it."""
     if len(wanted) < 2:
         raise LabError("A comparison needs two runs.", "Name a baseline and at least one more run.")
     with store.reading() as db:
-        baseline, *others = found = [runs.find_run(db, name) for name in wanted]
-        before = results.case_rows(db, baseline.run_id)
+        first = visit.run if visit else runs.find_run(db, wanted[0])
+        baseline, *others = found = [first, *(runs.find_run(db, name) for name in wanted[1:])]
+        before = visit.rows if visit else results.case_rows(db, baseline.run_id)
         rows = [results.case_rows(db, run.run_id) for run in others]
         pairs = tuple(
             compare_pair(

@@ -81,6 +81,14 @@ def test_gate_holds_a_run_against_a_bundle_and_stores_nothing(call, baseline, ga
     assert lab.list_runs() == [run]
 
 
+def test_compare_takes_a_bundle_as_its_baseline_and_stores_nothing(call, baseline, shop, cases):
+    run = lab.run_suite(cases, shop, label="ci")
+    visiting = call("compare", baseline, "ci", "--json")
+    assert "Resource aliases" in call("compare", baseline, "ci")
+    assert (visiting["comparisons"][0]["broken"], lab.list_runs()) == (["parcels"], [run])
+    assert call("compare", call("import", baseline, "--json")["run_id"], run.run_id, "--json") == visiting
+
+
 def test_a_signoff_keeps_the_bundle_that_it_rests_on(call, baseline, gates, shop, cases, aliases):
     run = lab.run_suite(cases, shop, profile=aliases, label="ci")
     signoff = ("signoff", "ci", "--gates", gates, "--baseline", baseline, "--by")

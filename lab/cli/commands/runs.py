@@ -88,7 +88,7 @@ def show(
 
 @app.command(epilog=example("compare baseline aliases"))
 def compare(
-    baseline: Annotated[str, Argument(metavar="BASELINE", help="A run's id or unique label.")],
+    baseline: Annotated[str, Argument(metavar="BASELINE", help="A run's id or unique label, or a bundle's file.")],
     runs: Annotated[list[str], Argument(metavar="RUN...", help="The runs to hold against it.")],
     allow_catalog_change: options.AllowCatalogChange = False,
     store: options.Store = None,
