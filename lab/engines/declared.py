@@ -7,11 +7,11 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
 from lab.errors import LabError
 from lab.execution.target import Target, is_variable
-from lab.files.validation import explain_invalid
+from lab.files.validation import validated
 from lab.retrieval.engine import ENGINES
 
 GRAPH_TOOL_CALL = "graph-tool-call"
@@ -62,10 +62,7 @@ class _WrittenEngine(BaseModel):
 
 def parse_engine(name: str, table: dict[str, Any], folder: Path, where: str) -> Declared:
     """An `[engines.NAME]` table."""
-    try:
-        written = _WrittenEngine.model_validate(table).model_dump(exclude_unset=True)
-    except ValidationError as error:
-        raise LabError(*explain_invalid(error.errors()[0], _WrittenEngine.model_fields), where=where) from None
+    written = validated(_WrittenEngine, table, where).model_dump(exclude_unset=True)
     kinds = [kind for kind in Kind if kind in written]
     if len(kinds) != 1:
         raise LabError("An engine is one thing.", f"Give exactly one of: {', '.join(Kind)}.", where=where)

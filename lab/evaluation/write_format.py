@@ -2,11 +2,11 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
+from pydantic import BaseModel, ConfigDict, StringConstraints
 
 from lab.errors import LabError, choose_from
 from lab.execution.json_paths import parse_path
-from lab.files.validation import explain_invalid
+from lab.files.validation import validated
 from lab.model.suite import MUTATION_ALLOWED, READ_ONLY, Cleanup
 
 _FROM_RESPONSE = "from_response"
@@ -34,10 +34,7 @@ def parse_safety(written: str, where: str) -> str:
 
 def parse_cleanup(values: dict[str, Any], where: str) -> Cleanup:
     where = f"{where}, cleanup"
-    try:
-        written = _WrittenCleanup.model_validate(values)
-    except ValidationError as error:
-        raise LabError(*explain_invalid(error.errors()[0], _WrittenCleanup.model_fields), where=where) from None
+    written = validated(_WrittenCleanup, values, where)
     literals, paths = {}, {}
     for name, value in written.bindings.items():
         if not isinstance(value, dict) or _FROM_RESPONSE not in value:

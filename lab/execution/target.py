@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
 from lab.addresses import is_http_address
 from lab.catalog.verbs import VERB_ACTIONS
 from lab.errors import LabError
 from lab.execution.paths import climbs
 from lab.files.config import Config
-from lab.files.validation import explain_invalid
+from lab.files.validation import validated
 from lab.masking import mask_credentials
 from lab.model.tool import Action, Tool
 from lab.text import split_words
@@ -78,10 +78,7 @@ def read_targets(config: Config) -> dict[str, Target]:
 
 
 def _parse_target(name: str, table: dict[str, Any], where: str) -> Target:
-    try:
-        written = _WrittenTarget.model_validate(table)
-    except ValidationError as error:
-        raise LabError(*explain_invalid(error.errors()[0], _WrittenTarget.model_fields), where=where) from None
+    written = validated(_WrittenTarget, table, where)
     variables = table.get("credentials", {})
     if not isinstance(variables, dict) or not all(map(is_variable, variables.values())):
         remedy = 'Write credentials = { bearer = "MY_TOKEN" }, and keep the secret itself in that variable.'

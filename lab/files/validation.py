@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Iterable
+from typing import TypeVar
 
+from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from lab.errors import choose_from
+from lab.errors import LabError, choose_from
 from lab.masking import mask_credentials
+
+Written = TypeVar("Written", bound=BaseModel)
 
 _EXPECTED = {
     "tuple_type": "a list",
@@ -22,6 +26,14 @@ _EXPECTED = {
     "bool_type": "true or false",
     "bool_parsing": "true or false",
 }
+
+
+def validated(shape: type[Written], values: object, where: str) -> Written:
+    """For a table with no tables inside it."""
+    try:
+        return shape.model_validate(values)
+    except ValidationError as error:
+        raise LabError(*explain_invalid(error.errors()[0], shape.model_fields), where=where) from None
 
 
 def explain_invalid(error: ErrorDetails, known_keys: Iterable[str]) -> tuple[str, str]:

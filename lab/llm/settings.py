@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
 from lab.errors import LabError
 from lab.execution.target import Target, is_variable
-from lab.files.validation import explain_invalid
+from lab.files.validation import validated
 
 Mode = Literal["tools", "json_schema"]
 ToolChoice = Literal["auto", "required"]
@@ -83,10 +83,7 @@ class _WrittenModel(BaseModel):
 
 def parse_model(name: str, table: dict[str, Any], where: str) -> Model:
     """A `[models.NAME]` table of a configuration file."""
-    try:
-        written = _WrittenModel.model_validate(table)
-    except ValidationError as error:
-        raise LabError(*explain_invalid(error.errors()[0], _WrittenModel.model_fields), where=where) from None
+    written = validated(_WrittenModel, table, where)
     if written.key_variable is not None and not is_variable(written.key_variable):
         remedy = 'Write key_variable = "MY_KEY", and keep the key itself in that variable.'
         raise LabError("'key_variable' must name an environment variable, in capitals.", remedy, where=where)
