@@ -11,8 +11,7 @@ from lab.evaluation.settings import Setting
 from lab.evaluation.significance import TESTED_METRICS, Difference, difference
 from lab.model.caution import Caution
 from lab.model.kinds import RunKind
-from lab.model.outcome import CaseResult, CaseRow, Status
-from lab.model.ranking import lead_by_signal
+from lab.model.outcome import CaseRow, Status
 from lab.model.run import Run
 from lab.text import counted
 
@@ -170,34 +169,3 @@ def compare_pair(
     pairs = [(old, row) for row in rows[1] if (old := before.get((row.id, row.fingerprint)))]
     tested = {key: found for key in TESTED_METRICS if not differences and (found := difference(METRICS[key], pairs))}
     return RunComparison(run, differences, changed_tools, tuple(CasePair(*pair) for pair in pairs), tested)
-
-
-@dataclass(frozen=True, slots=True)
-class SignalShift:
-    signal: str
-    tool: str
-    before: float
-    after: float
-
-
-def largest_shift(before: CaseResult, after: CaseResult, *, relative: bool = False) -> SignalShift | None:
-    """The contribution that moved most, among the expected tool and the winners whose scores both runs kept.
-
-    Engines score on different scales, so between them it is `relative`: a share of the best score of its run.
-    """
-    old, new = _breakdowns(before, relative), _breakdowns(after, relative)
-    watched = [shown.name for r in (after, before) for shown in (r.evidence.expected, r.evidence.rival) if shown]
-    shifts = [
-        SignalShift(signal, tool, old[tool].get(signal, 0.0), new[tool].get(signal, 0.0))
-        for tool in dict.fromkeys(watched)
-        if tool in old and tool in new
-        for signal, moved in lead_by_signal(new[tool], old[tool]).items()
-        if moved
-    ]
-    return max(shifts, key=lambda shift: abs(shift.after - shift.before), default=None)
-
-
-def _breakdowns(result: CaseResult, relative: bool) -> dict[str, dict[str, float]]:
-    tools = [tool for tool in (*result.candidates, result.evidence.expected) if tool]
-    scale = max((tool.score for tool in tools if relative and tool.score > 0), default=1)
-    return {tool.name: {signal: value / scale for signal, value in tool.score_breakdown.items()} for tool in tools}

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 import lab
-from lab.evaluation.comparison import largest_shift
+from lab.evaluation.shifts import largest_shift
 from lab.workflows import baselines, history
 from tests.builders import shop_spec
 

@@ -3,7 +3,8 @@
 import streamlit as st
 
 from lab import palette
-from lab.evaluation.comparison import CasePair, largest_shift
+from lab.evaluation.comparison import CasePair
+from lab.evaluation.shifts import largest_shift
 from lab.model.run import Run
 from lab.ui import markup
 from lab.ui.address import Page
