@@ -27,7 +27,7 @@ def describe(problem: str, remedy: str = "", *, where: str = "") -> str:
 def did_you_mean(word: str, choices: Iterable[str], *, cutoff: float = 0.6) -> str:
     """A question that names the nearest choices and ends in a space, or nothing when none is near."""
     by_folded = {choice.casefold(): choice for choice in choices}
-    near = [repr(by_folded[match]) for match in get_close_matches(word.casefold(), by_folded, n=3, cutoff=cutoff)]
+    near = [repr(by_folded[match]) for match in get_close_matches(word[:200].casefold(), by_folded, n=3, cutoff=cutoff)]
     return f"Did you mean {' or '.join(near)}? " if near else ""
 
 

@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+from lab.limits import CASE_NESTING, CASE_VALUES, Budget
+
 MASK = "[masked]"
 
 _CREDENTIAL = re.compile(
@@ -32,8 +34,6 @@ _SIGNS = re.compile(
 _SECRET_KEY = re.compile(
     r"(?i)(?:proxy-)?authorization|(?:set-)?cookie|(?:x-)?(?:api[-_]?key|(?:auth|access)[-_]?token)"
 )
-_MOST_VALUES = 100_000
-_DEEPEST = 50
 
 
 def mask_credentials(text: str) -> str:
@@ -47,14 +47,13 @@ def as_name(text: str) -> str:
     return mask_credentials(text.strip().encode(errors="replace").decode())
 
 
-def mask_value(value: Any) -> Any:
-    """Also masks what stands under the name of an auth header. YAML aliases can describe an endless value, so a
-    huge one raises OverflowError."""
-    budget = iter(range(_MOST_VALUES))
+def mask_value(value: Any, where: str = "") -> Any:
+    """Also masks what stands under the name of an auth header."""
+    values = Budget(CASE_VALUES, where)
 
     def walk(node: Any, key: str, depth: int) -> Any:
-        if next(budget, None) is None or depth > _DEEPEST:
-            raise OverflowError
+        values.spend(1)
+        CASE_NESTING.check(depth, where)
         if isinstance(node, dict):
             pair = (
                 {"value": node["name"]} if isinstance(node.get("name"), str) else {}

@@ -33,6 +33,7 @@ _ASCII_WORD = re.compile(
     re.VERBOSE,
 )
 _ACCENT = re.compile("(?!(?<=[иИ])\u0306)[\u0300-\u036f]")  # й is a letter of its own, and the stemmer needs it
+_HEAP_OF_SIGNS = re.compile(r"([^\w\s]{30})[^\w\s]+")  # normalising sorts a run of accents, in quadratic time
 _PLAIN_LETTERS = str.maketrans("øØłŁđĐı", "oOlLdDi") | str.maketrans(
     {"ß": "ss", "æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe"}
 )
@@ -57,7 +58,7 @@ def split_words(text: str) -> list[str]:
     """Lower-case words without accents. Identifiers are split, and scripts without spaces become letter pairs."""
     if text.isascii():
         return list(map(str.lower, _ASCII_WORD.findall(text)))
-    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", text)).translate(_PLAIN_LETTERS)
+    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", _HEAP_OF_SIGNS.sub(r"\1 ", text))).translate(_PLAIN_LETTERS)
     return [
         word
         for script, letters in groupby(unicodedata.normalize("NFC", plain), _script)

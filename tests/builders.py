@@ -1,8 +1,10 @@
 """Small catalogs, specs and files for tests, all in memory."""
 
+import io
 import json
 from pathlib import Path
 
+import openpyxl
 from hypothesis import settings
 
 from lab.catalog.profiles import parse_profile
@@ -24,6 +26,18 @@ def source(content, name="tools.json"):
     if not isinstance(content, bytes | str):
         content = json.dumps(content)
     return SourceFile(name, content.encode() if isinstance(content, str) else content)
+
+
+def workbook(**sheets):
+    """The bytes of an .xlsx file, from the rows of each sheet."""
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(output := io.BytesIO())
+    return output.getvalue()
 
 
 def catalog_of(content, name="tools.json"):

@@ -25,6 +25,7 @@ _CREDENTIAL = re.compile(
 )
 _NUMERIC = ("integer", "number")
 _SHORTEST_ABBREVIATION = 3
+_LONGEST_NAME = 50  # words of an entity, or letters of an abbreviation
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -72,6 +73,10 @@ def _has_a_parent(tool: Tool, field: Field) -> bool:
     return any(other.location == "path" or nouns_of(other.name)[-1:] == ("id",) for other in others)
 
 
+def _last_positions(nouns: Sequence[str]) -> range:
+    return range(len(nouns))[-_LONGEST_NAME:]
+
+
 class Entities:
     """The things that a catalog is about, by their singular names."""
 
@@ -90,7 +95,7 @@ class Entities:
 
     def named_by(self, nouns: Sequence[str]) -> str:
         """The identified entity that a phrase means: a `parent_company` is a company, a `repository` a repo."""
-        for start in range(len(nouns)):
+        for start in _last_positions(nouns):
             if (name := "_".join(nouns[start:])) in self._identified:
                 return self._shortest(name)
             if name in self.resources and start < len(nouns) - 1:
@@ -100,7 +105,9 @@ class Entities:
 
     def _shortest(self, noun: str) -> str:
         """Only a much shorter word is an abbreviation: a `reviewer` is no review."""
-        shortened = (noun[:end] for end in range(_SHORTEST_ABBREVIATION, len(noun) // 2) if "_" not in noun)
+        shortened = (
+            noun[:end] for end in range(_SHORTEST_ABBREVIATION, min(len(noun) // 2, _LONGEST_NAME)) if "_" not in noun
+        )
         return next((short for short in shortened if short in self._identified), noun)
 
     def _slot(self, described: DescribedTool, field: Field) -> Slot | None:
@@ -130,5 +137,5 @@ class Entities:
 
     def _resource(self, nouns: Sequence[str]) -> str:
         """A `billingAddressId` is the id of an address, unless billing addresses have tools of their own."""
-        endings: Iterable[str] = ("".join(nouns[start:]) for start in range(len(nouns)))
+        endings: Iterable[str] = ("".join(nouns[start:]) for start in _last_positions(nouns))
         return next((self._glued[ending] for ending in endings if ending in self._glued), "_".join(nouns))

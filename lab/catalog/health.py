@@ -5,18 +5,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lab.model.tool import Tool
-from lab.text import some_of
+
+_NAMED = 3
 
 
 @dataclass(frozen=True, slots=True)
 class DescriptionIssue:
     tool: str
-    same_as: tuple[str, ...] = ()  # empty where the description is missing
+    same_as: tuple[str, ...] = ()  # the first few; empty where the description is missing
+    others: int = 0
 
     @property
     def problem(self) -> str:
         if self.same_as:
-            return f"Same description as {some_of(list(self.same_as), 3)}"
+            return f"Same description as {', '.join(self.same_as)}" + (
+                f" and {self.others:,} more" if self.others else ""
+            )
         return "No summary or description"
 
 
@@ -26,7 +30,11 @@ def description_issues(tools: Sequence[Tool]) -> list[DescriptionIssue]:
         by_text[" ".join(tool.text.casefold().split())].append(tool.name)
     missing = [DescriptionIssue(name) for name in by_text.pop("", [])]
     return missing + [
-        DescriptionIssue(name, tuple(other for other in names if other != name))
+        DescriptionIssue(
+            name,
+            tuple(other for other in names[: _NAMED + 1] if other != name)[:_NAMED],
+            max(len(names) - 1 - _NAMED, 0),
+        )
         for names in by_text.values()
         if len(names) > 1
         for name in names

@@ -17,7 +17,7 @@ def name_within_source(tools: list[Tool], where: str, warnings: list[str]) -> li
     groups = defaultdict(list)
     for position, tool in enumerate(tools):
         groups[tool.name].append(position)
-    taken = set(groups)
+    taken = dict.fromkeys(groups, 1)
     named = list(tools)
     for name, positions in sorted(groups.items()):
         if name and len(positions) == 1:
@@ -39,7 +39,7 @@ def name_within_source(tools: list[Tool], where: str, warnings: list[str]) -> li
 def name_across_sources(tools: list[Tool], warnings: list[str]) -> list[Tool]:
     """Only names that collide are qualified by their source."""
     uses = Counter(tool.name for tool in tools)
-    taken = set(uses)
+    taken = dict.fromkeys(uses, 1)
     named = [replace(t, name=_free(f"{t.source}.{t.name}", taken)) if uses[t.name] > 1 else t for t in tools]
     if qualified := sorted(new.name for new, old in zip(named, tools, strict=True) if new is not old):
         problem = f"Some names collide across sources, so each is qualified by its source: {some_of(qualified, 8)}."
@@ -85,10 +85,11 @@ def _route_name(tool: Tool) -> str:
     return "_".join(split_words(tool.route.replace("{", "by ")))
 
 
-def _free(name: str, taken: set[str]) -> str:
-    free, number = name, 1
+def _free(name: str, taken: dict[str, int]) -> str:
+    """`taken` has, for each name, the last number that was tried after it."""
+    free = name
     while free in taken:
-        number += 1
-        free = f"{name}_{number}"
-    taken.add(free)
+        taken[name] += 1
+        free = f"{name}_{taken[name]}"
+    taken[free] = 1
     return free

@@ -9,7 +9,7 @@ from lab.catalog.links import read_links
 from lab.catalog.references import References
 from lab.catalog.schemas import Schemas
 from lab.catalog.security import SecurityReader
-from lab.catalog.tokens import definition_tokens
+from lab.catalog.tokens import definition_tokens, stored_size
 from lab.catalog.values import as_dict, as_flag, as_list, as_prose, as_text
 from lab.catalog.wire import base_path, swagger_media_type, with_style
 from lab.errors import LabError
@@ -75,6 +75,7 @@ class _OperationReader:
             body_media_type=media_type or swagger_media_type(offered, parameters),
             security=security,
         )
+        self._references.budget.spend(stored_size(tool))
         return replace(tool, tokens=definition_tokens(tool))
 
     def _parameters(self, path: str, operation: dict[str, Any], item: dict[str, Any]) -> list[Field]:

@@ -1,13 +1,14 @@
 """Reads profiles."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 
 from lab.errors import LabError, choose_from
+from lab.files.cells import folded
 from lab.files.source import SourceFile
-from lab.files.toml_reader import locate, parse_toml
+from lab.files.toml_reader import locate, parse_toml, respelled
 from lab.files.validation import explain_invalid
 from lab.masking import mask_credentials
 from lab.model.profile import Edge, FieldRepair, Lesson, Limits, Profile, ToolOverride
@@ -18,6 +19,8 @@ FieldType = Literal["", "string", "integer", "number", "boolean", "array", "obje
 Location = Literal["", "path", "query", "header", "cookie", "body", "form", "argument"]
 
 _Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+_Plain = Annotated[str, StringConstraints(strip_whitespace=True)]
+_Action = Annotated[Action, BeforeValidator(folded)]
 _Amount = Annotated[float, Field(ge=0, le=1e6, strict=True)]
 
 
@@ -27,7 +30,7 @@ class _Table(BaseModel):
 
 class _Repair(_Table):
     name: _Word
-    type: FieldType = ""
+    type: Annotated[FieldType, BeforeValidator(folded)] = ""
 
     @model_validator(mode="before")
     @classmethod
@@ -36,20 +39,20 @@ class _Repair(_Table):
 
 
 class _Input(_Repair):
-    location: Location = ""
+    location: Annotated[Location, BeforeValidator(folded)] = ""
     required: bool = True
     default: str | int | float | bool | None = None
 
 
 class _Output(_Repair):
-    entity: str = ""
+    entity: _Plain = ""
 
 
 class _Override(_Table):
-    canonical_action: Action | None = None
+    canonical_action: _Action | None = None
     primary_resource: _Word | None = None
     path_module: _Word | None = None
-    result_shape: Shape | None = None
+    result_shape: Annotated[Shape, BeforeValidator(folded)] | None = None
     aliases: tuple[_Word, ...] = ()
     consumes: tuple[_Input, ...] = ()
     produces: tuple[_Output, ...] = ()
@@ -65,8 +68,8 @@ class _Edge(_Table):
     producer: _Word
     consumer: _Word
     required: bool = False
-    field: str = ""
-    path: str = ""
+    field: _Plain = ""
+    path: _Plain = ""
 
 
 class _Lesson(_Table):
@@ -82,21 +85,28 @@ class _Limits(_Table):
 
 class _Profile(_Table):
     resource_aliases: dict[_Word, _Word] = {}
-    action_aliases: dict[_Word, Action] = {}
+    action_aliases: dict[_Word, _Action] = {}
     module_aliases: dict[_Word, _Word] = {}
     tools: dict[_Word, _Override] = {}
     edges: tuple[_Edge, ...] = ()
-    weights: dict[str, _Amount] = {}
+    weights: dict[_Word, _Amount] = {}
     limits: _Limits = _Limits()
     learned: tuple[_Lesson, ...] = ()
 
 
 _TABLES: dict[object, type[_Table]] = {"tools": _Override, "edges": _Edge, "limits": _Limits, "learned": _Lesson}
 _REPAIRS: dict[str, type[_Table]] = {"consumes": _Input, "produces": _Output}
+_SPELLINGS: dict[str, Collection[str]] = dict.fromkeys(_Profile.model_fields, ()) | {
+    "tools.": _Override.model_fields,
+    "edges": _Edge.model_fields,
+    "weights": SIGNALS,
+    "limits": _Limits.model_fields,
+    "learned": _Lesson.model_fields,
+}
 
 
 def read_profile(file: SourceFile, name: str | None = None) -> Profile:
-    text = mask_credentials(file.text())
+    text = respelled(mask_credentials(file.text()), _SPELLINGS)
     written = parse_toml(file, text)
     try:
         parsed = _Profile.model_validate(written)

@@ -25,7 +25,7 @@ from lab.text import split_words
 def read_catalog(files: Sequence[SourceFile], name: str | None = None) -> Catalog:
     if not files:
         raise LabError("No catalog was given.", "Name at least one API spec or tool list.")
-    documents = {file: [document.value for document in read_documents(file)] for file in files}
+    documents = {file: [document.value for document in read_documents(file, as_catalog=True)] for file in files}
     uploads = {PurePath(file.name).name: file for file in files if file.path is None}
     parts = _referenced_names([values for file, values in documents.items() if file.path is None])
     whole = [f for f, values in documents.items() if PurePath(f.name).name not in parts or is_openapi(values[0])]

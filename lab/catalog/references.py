@@ -3,14 +3,20 @@
 import posixpath
 import re
 from collections.abc import Mapping
+from copy import copy
+from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
 from lab.errors import LabError, describe
 from lab.files.documents import read_documents
 from lab.files.source import SourceFile
+from lab.limits import CATALOG_SIZE, Budget
+
+FIELD_BYTES = 100  # about what a field takes in the store, beside its texts
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
+_INDEX = re.compile("0|[1-9][0-9]{0,9}")
 _MISSING = object()
 
 
@@ -22,10 +28,14 @@ class References:
         self._warnings = warnings
         self._documents: dict[str, Any] = {"": root}
         self._targets: dict[str, Any] = {}
+        self._files: dict[Path | str, Any] = {}
+        self.budget = Budget(CATALOG_SIZE, file.name)  # many tools can each name one large schema
 
     def within(self, root: Any) -> "References":
         """For a tool's own schema, which is the root of its references."""
-        return References(self._file, root, self._uploads, self._warnings)
+        other = copy(self)
+        other._documents, other._targets = {"": root}, {}
+        return other
 
     def follow(self, node: Any) -> dict[str, Any]:
         """The object that a chain of references ends in, with any keys beside them. Empty where it ends nowhere."""
@@ -36,6 +46,7 @@ class References:
                 self._warn(reference, "only leads back to itself.", "Point it at a definition.")
                 return beside
             seen.add(reference)
+            self.budget.spend(FIELD_BYTES + len(beside))
             beside = {key: value for key, value in node.items() if key != "$ref"} | beside
             node = self.target(reference)
         if not isinstance(node, dict):
@@ -59,33 +70,42 @@ class References:
             return None
         for part in unquote(pointer).removeprefix("/").split("/") if pointer.strip("/") else ():
             key = part.replace("~1", "/").replace("~0", "~")
-            if isinstance(node, list):
-                node = {str(index): item for index, item in enumerate(node)}
-            node = node.get(key, _MISSING) if isinstance(node, dict) else _MISSING
+            if isinstance(node, list) and _INDEX.fullmatch(key) and int(key) < len(node):
+                node = node[int(key)]
+            else:
+                node = node.get(key, _MISSING) if isinstance(node, dict) else _MISSING
             if node is _MISSING:
                 return self._warn(reference, "points at nothing.", "Correct it or add the definition.")
         return node
 
     def _load(self, reference: str, location: str) -> Any:
+        if self._file.path is None:
+            name = posixpath.basename(unquote(location))
+            if name not in self._uploads:
+                return self._warn(reference, "names a file that is missing.", "Upload it with the spec.")
+            return self._read(name, reference, location)
         try:
-            if self._file.path is None:
-                file = self._uploads.get(posixpath.basename(unquote(location)))
-                if file is None:
-                    return self._warn(reference, "names a file that is missing.", "Upload it with the spec.")
-            else:
-                folder = self._file.path.parent.resolve()
-                path = (folder / unquote(location)).resolve()
-                if not path.is_relative_to(folder):
-                    return self._warn(reference, "leaves the spec's folder.", "Move that file beside the spec.")
-                if not path.is_file():
-                    return self._warn(reference, "names a file that is missing.", "Put it beside the spec.")
-                file = SourceFile.open(path)
-            document = read_documents(file)[0].value
-        except (LabError, OSError, ValueError) as error:
+            folder = self._file.path.parent.resolve()
+            path = (folder / unquote(location)).resolve()
+            if not path.is_relative_to(folder):
+                return self._warn(reference, "leaves the spec's folder.", "Move that file beside the spec.")
+            if not path.is_file():
+                return self._warn(reference, "names a file that is missing.", "Put it beside the spec.")
+        except (OSError, ValueError, RuntimeError) as error:  # the last for a loop of symbolic links
             return self._warn(reference, "names a file that cannot be read.", str(error))
-        for node in referring_nodes(document):
-            node["$ref"] = _rebase(node["$ref"], location)
-        return document
+        return self._read(path, reference, location)
+
+    def _read(self, key: Path | str, reference: str, location: str) -> Any:
+        """Once, however many tools name the file, and however they spell its path."""
+        if key not in self._files:
+            try:
+                file = self._uploads[key] if isinstance(key, str) else SourceFile.open(key)
+                self._files[key] = read_documents(file, as_catalog=True)[0].value
+            except LabError as error:
+                self._files[key] = self._warn(reference, "names a file that cannot be read.", str(error))
+            for node in referring_nodes(self._files[key]):
+                node["$ref"] = _rebase(node["$ref"], location)
+        return self._files[key]
 
     def _warn(self, reference: str, problem: str, remedy: str) -> Any:
         message = f"The $ref {reference!r} {problem} What it describes is left out."

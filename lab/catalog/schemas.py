@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import unquote
 
-from lab.catalog.references import References
+from lab.catalog.references import FIELD_BYTES, References
 from lab.catalog.values import as_dict, as_flag, as_list, as_prose, as_text
 from lab.masking import mask_credentials
 
@@ -62,6 +62,7 @@ class Schemas:
             if not isinstance(node, dict) or (id(node), binding) in seen:
                 continue
             seen.add((id(node), binding))
+            self._count(node)
             _absorb(merged, node, binding)
             if isinstance(node.get("$ref"), str):
                 merged.name = merged.name or (_schema_name(node["$ref"]) if binding else "")
@@ -85,11 +86,18 @@ class Schemas:
             node = pending.pop()
             if isinstance(node, dict) and id(node) not in seen:
                 seen.add(id(node))
+                self._count(node)
                 required |= _required(node)
                 pending += as_list(node.get("allOf"))
                 if isinstance(node.get("$ref"), str):
                     pending.append(self._references.target(node["$ref"]))
         return required
+
+    def _count(self, node: dict[str, Any]) -> None:
+        parts = (node.get(keyword) for keyword in ("properties", "enum", "required", "allOf", "oneOf", "anyOf"))
+        self._references.budget.spend(
+            FIELD_BYTES * (1 + sum(len(part) for part in parts if isinstance(part, dict | list)))
+        )
 
 
 def _absorb(merged: Schema, node: dict[str, Any], binding: bool) -> None:

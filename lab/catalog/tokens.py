@@ -5,6 +5,7 @@ import math
 from json.encoder import encode_basestring
 from typing import Any
 
+from lab.catalog.references import FIELD_BYTES
 from lab.model.tool import Tool
 
 _BYTES_PER_TOKEN = 4
@@ -39,6 +40,13 @@ def _json_size(value: Any, known: dict[int, int]) -> int:
         parts = [*value, *value.values()] if isinstance(value, dict) else value
         known[id(value)] = 1 + max(len(parts), 1) + sum([_json_size(part, known) for part in parts])
     return known[id(value)]
+
+
+def stored_size(tool: Tool) -> int:
+    """In bytes, roughly."""
+    fields = (*tool.consumes, *tool.produces)
+    texts = sum(len(f.name) + len(f.parent) + len(f.description) + sum(map(len, f.choices)) for f in fields)
+    return len(tool.text) + texts + FIELD_BYTES * (len(fields) + len(tool.links) + len(tool.tags))
 
 
 def tokens_after_edit(old: Tool, new: Tool) -> int:

@@ -9,7 +9,7 @@ from lab.catalog.contracts import body_fields, input_fields, read_response
 from lab.catalog.openapi import is_openapi, read_openapi
 from lab.catalog.references import References
 from lab.catalog.schemas import Schemas
-from lab.catalog.tokens import definition_tokens
+from lab.catalog.tokens import definition_tokens, stored_size
 from lab.catalog.values import as_dict, as_flag, as_list, as_prose, as_text
 from lab.errors import LabError, describe
 from lab.model.tool import Tool
@@ -51,7 +51,8 @@ def _read_collection(collection: dict[str, Any], references: References, where: 
 
 def _entries(documents: list[Any], where: str, warnings: list[str]) -> Iterator[Any]:
     """The tools of every page. Pages come as a list or one after another, bare or in JSON-RPC envelopes."""
-    cursors: list[Any] = []
+    cursors: set[str | None] = set()
+    pages, cursor = 0, None
     for item in (item for document in documents for item in (document if isinstance(document, list) else [document])):
         page = as_dict(as_dict(item).get("result")) or as_dict(item)
         if "jsonrpc" in page and "error" in page:
@@ -63,16 +64,18 @@ def _entries(documents: list[Any], where: str, warnings: list[str]) -> Iterator[
                 raise LabError("This is not a catalog of tools.", _FORMATS, where=where)
             yield item
             continue
-        place = f"{where}, page {len(cursors) + 1}"
+        pages += 1
+        place = f"{where}, page {pages}"
         if not isinstance(page[key], list):
             raise LabError(f"{key!r} must be a list.", _FORMATS, where=place)
-        cursor = page.get("nextCursor")  # an empty string is a cursor; only null or none ends the list
+        # An empty string is a cursor; only null or none ends the list.
+        cursor = None if page.get("nextCursor") is None else as_text(page["nextCursor"])
         if cursor is not None and cursor in cursors:
             problem = f"The cursor {cursor!r} is repeated, so the pages go round in a circle."
             raise LabError(problem, "Fix the server's paging and save the list again.", where=place)
-        cursors.append(cursor)
+        cursors.add(cursor)
         yield from page[key]
-    if cursors and cursors[-1] is not None:
+    if cursor is not None:
         remedy = "Save every page into this file."
         warnings.append(describe("The last page has a nextCursor, so tools may be missing.", remedy, where=where))
 
@@ -96,6 +99,7 @@ def _read_tool(definition: dict[str, Any], references: References) -> Tool:
         response_shape=shape,
         read_only_hint=_read_only_hint(annotations),
     )
+    references.budget.spend(stored_size(tool))
     return replace(tool, tokens=definition_tokens(tool, inputs))
 
 

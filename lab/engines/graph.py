@@ -87,7 +87,7 @@ class GraphEngine(Foreign):
 
 def _graph_of(files: Sequence[Path], tools: Sequence[DescribedTool]) -> Any:
     """It is given parsed values, since it would fetch a text that looks like a URL."""
-    documents = [read_documents(SourceFile.open(file))[0].value for file in files]
+    documents = [read_documents(SourceFile.open(file), as_catalog=True)[0].value for file in files]
     try:
         if documents and all(map(is_openapi, documents)):
             documents = [build_openapi_collection_artifact(documents)]

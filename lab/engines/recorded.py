@@ -10,9 +10,9 @@ from urllib.parse import unquote
 from lab.engines.answers import LIST_KEYS, ForeignRanking, listed, read_answer
 from lab.engines.base import Foreign
 from lab.errors import CaseError, LabError, describe
-from lab.files.documents import placed, read_documents
+from lab.files.cells import with_normal_keys
+from lab.files.documents import opens_as_json, placed, read_documents
 from lab.files.source import SourceFile
-from lab.files.tables import normal_key
 from lab.masking import as_name
 from lab.model.suite import Case
 from lab.model.tool import DescribedTool
@@ -70,7 +70,7 @@ class RecordedEngine(Foreign):
 
 
 def read_rankings(file: SourceFile, name: str | None = None) -> Rankings:
-    if file.text().lstrip().startswith(("{", "[")):
+    if opens_as_json(file.text()):
         return Rankings(as_name(name or file.title), file.name, _from_json(file))
     answers, tag = _from_trec(file)
     return Rankings(as_name(name or tag), file.name, answers, is_trec=True)
@@ -80,7 +80,7 @@ def _from_json(file: SourceFile) -> dict[str, list[Any]]:
     answers = {}
     for place, value in placed(read_documents(file), "ranking"):
         where = f"{file.name}, {place}"
-        values = {normal_key(key): given for key, given in value.items()} if isinstance(value, dict) else {}
+        values = with_normal_keys(value) if isinstance(value, dict) else {}
         key = next((values[key] for key in ("id", "case_id", "query") if values.get(key) not in (None, "")), None)
         if not isinstance(key, str | int) or values.keys().isdisjoint(LIST_KEYS):
             raise LabError("This is not a ranking.", _SHAPE, where=where)

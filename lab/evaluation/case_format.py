@@ -1,7 +1,5 @@
 """One case as users write it."""
 
-import json
-import re
 from dataclasses import fields
 from typing import Annotated, Any, Literal
 
@@ -10,6 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstr
 from lab.errors import LabError, choose_from
 from lab.evaluation.write_format import parse_cleanup, parse_safety, write_cleanup
 from lab.execution.assertions import HTTP_STATUS, JSON_PATH, JSON_PATH_EXISTS, JSON_TYPES, validate
+from lab.files.cells import folded, json_in_cell, list_in_cell, with_decimal_point
 from lab.files.validation import explain_invalid
 from lab.model.hashing import content_hash
 from lab.model.suite import MAX_TOP_K, READ_ONLY, Assertion, Case, Mode
@@ -29,27 +28,8 @@ _NEEDED_KEYS = {
 _ID_WORDS = 5
 
 
-def _json_in_cell(value: Any) -> Any:
-    """A spreadsheet holds a list or a table as JSON text."""
-    if isinstance(value, str) and value.startswith(("[", "{")):
-        try:
-            return json.loads(value)
-        except (ValueError, RecursionError):
-            raise ValueError("Write valid JSON") from None
-    return value
-
-
-def _listed(value: Any) -> Any:
-    value = _json_in_cell(value)
-    return [part for part in re.split(r"[,;|\n]", value) if part.strip()] if isinstance(value, str) else value
-
-
-def _folded(value: Any) -> Any:
-    return "_".join(split_words(value)) if isinstance(value, str) else value
-
-
 _Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-_Texts = Annotated[tuple[_Text, ...], BeforeValidator(_listed)]
+_Texts = Annotated[tuple[_Text, ...], BeforeValidator(list_in_cell)]
 _Rank = Annotated[int, Field(ge=1, le=MAX_TOP_K)]
 
 
@@ -59,7 +39,7 @@ class _WrittenCase(BaseModel):
     id: _Text | None = None
     query: _Text
     expected_target: _Text
-    mode: Annotated[Mode, BeforeValidator(_folded)] = Mode.SEARCH
+    mode: Annotated[Mode, BeforeValidator(folded)] = Mode.SEARCH
     acceptable_targets: _Texts = ()
     expected_producers: _Texts = ()
     llm_target: _Text | None = None
@@ -67,11 +47,11 @@ class _WrittenCase(BaseModel):
     top_k: _Rank | None = None
     tags: _Texts = ()
     critical: bool = False
-    timeout_sec: Annotated[float, Field(gt=0)] | None = None
-    provided_entities: Annotated[dict[str, Any], BeforeValidator(_json_in_cell)] = {}
-    mutation_safety: Annotated[_Text, BeforeValidator(_folded)] = READ_ONLY
-    assertions: Annotated[tuple[dict[str, Any], ...], BeforeValidator(_json_in_cell)] = ()
-    cleanup: Annotated[dict[str, Any] | None, BeforeValidator(_json_in_cell)] = None
+    timeout_sec: Annotated[float, Field(gt=0), BeforeValidator(with_decimal_point)] | None = None
+    provided_entities: Annotated[dict[str, Any], BeforeValidator(json_in_cell)] = {}
+    mutation_safety: Annotated[_Text, BeforeValidator(folded)] = READ_ONLY
+    assertions: Annotated[tuple[dict[str, Any], ...], BeforeValidator(json_in_cell)] = ()
+    cleanup: Annotated[dict[str, Any] | None, BeforeValidator(json_in_cell)] = None
 
 
 class _ToolAssertion(BaseModel):
@@ -124,6 +104,8 @@ def _stable_id(case: _WrittenCase) -> str:
 
 def _parse_assertion(values: dict[str, Any], where: str) -> Assertion:
     kind = str(values.get("type", ""))
+    if kind not in _NEEDED_KEYS and folded(kind) in (*_NEEDED_KEYS, *JSON_TYPES):
+        values = values | {"type": (kind := folded(kind))}
     if kind in ("", *JSON_TYPES) and "path" in values:  # here `type` is the type that the path's value must have
         kind = JSON_PATH
     if kind not in _NEEDED_KEYS:

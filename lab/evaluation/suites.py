@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
@@ -10,9 +10,11 @@ from typing import Any
 
 from lab.errors import LabError, describe, did_you_mean
 from lab.evaluation.case_format import CASE_KEYS, parse_case, write_case
+from lab.files.cells import normal_key, with_normal_keys
 from lab.files.documents import read_documents
 from lab.files.source import SourceFile
-from lab.files.tables import normal_key, read_table, write_csv
+from lab.files.tables import Entry, is_table, read_table, write_csv
+from lab.limits import CASES, QUERY_LENGTH
 from lab.masking import as_name, mask_credentials, mask_value
 from lab.model.suite import Case, Suite
 from lab.text import counted, some_of
@@ -20,17 +22,17 @@ from lab.text import counted, some_of
 _OTHER_SPELLINGS = {"expected_top_k": "max_rank"}
 _NOTES = frozenset({"note", "notes", "comment", "comments", "description"})
 _SHAPE = 'Write each case as {"query": "...", "expected_target": "..."}.'
-
-Entry = tuple[str, Any]  # its place, such as "line 3", and what stands there
+_REQUIRED = ("query", "expected_target")
 
 
 def read_suite(file: SourceFile, name: str | None = None) -> Suite:
     own_name = ""
-    if file.suffix in (".csv", ".tsv"):
-        entries = [(f"line {row.line}", row.value) for row in read_table(file, ("query", "expected_target"))]
+    if is_table(file, _REQUIRED):
+        entries = read_table(file, _REQUIRED, CASES)
     else:
-        documents = read_documents(file)
+        documents = read_documents(file, most=CASES)
         whole = documents[0].value if len(documents) == 1 else None
+        whole = with_normal_keys(whole) if isinstance(whole, dict) else whole
         if isinstance(whole, dict) and "cases" in whole:
             own_name = str(whole.get("name") or "").strip()
             entries = list(_listed_cases(whole["cases"], whole.get("top_k"), file.name))
@@ -46,15 +48,17 @@ def parse_suite(name: str, entries: Iterable[Entry], origin: str) -> Suite:
     cases: list[Case] = []
     places: dict[str, str] = {}
     warnings: list[str] = []
-    unknown_keys = defaultdict(list)
+    unknown_keys, repeats = defaultdict(list), Counter[str]()
     for place, entry in entries:
         where = f"{origin}, {place}"
+        CASES.check(len(cases) + 1, origin)
         written = _case_values(entry, where)
         for key in written.keys() - CASE_KEYS - _NOTES:
             unknown_keys[key].append(place)
         values = {key: value for key, value in written.items() if key in CASE_KEYS}
         _check_required(written, where)
-        masked = _masked(values, where)
+        QUERY_LENGTH.check(len(values["query"]) if isinstance(values["query"], str) else 0, where)
+        masked = mask_value(values, where)
         case = parse_case(masked, where)
         if case.id in places and "id" in values:
             problem = f"The case id {case.id!r} is a duplicate of the one at {places[case.id]}."
@@ -62,9 +66,9 @@ def parse_suite(name: str, entries: Iterable[Entry], origin: str) -> Suite:
         if case.id in places:
             problem = f"The case repeats the one at {places[case.id]}, so it counts twice."
             warnings.append(describe(problem, "Remove one, or give each an id.", where=where))
-            case = replace(
-                case, id=next(f"{case.id}-{n}" for n in range(2, len(places) + 2) if f"{case.id}-{n}" not in places)
-            )
+            while (free := f"{case.id}-{repeats[case.id] + 2}") in places:
+                repeats[case.id] += 1
+            case = replace(case, id=free)
         if masked != values:
             warnings.append(describe(f"A credential in the case {case.id!r} was masked.", "Remove it.", where=where))
         places[case.id] = place
@@ -97,6 +101,7 @@ def _cell(value: Any) -> Any:
 def _listed_cases(cases: Any, top_k: Any, origin: str) -> Iterator[Entry]:
     if not isinstance(cases, list):
         raise LabError("'cases' must be a list.", _SHAPE, where=origin)
+    CASES.check(len(cases), origin)
     for number, case in enumerate(cases, start=1):
         yield f"case {number}", {"top_k": top_k} | case if isinstance(case, dict) else case
 
@@ -107,7 +112,7 @@ def _case_values(entry: Any, where: str) -> dict[str, Any]:
     return {
         _case_key(key): value.strip() if isinstance(value, str) else value
         for key, value in entry.items()
-        if value is not None and value != ""
+        if value is not None and (not isinstance(value, str) or value.strip())
     }
 
 
@@ -118,16 +123,9 @@ def _case_key(written: str) -> str:
 
 
 def _check_required(values: dict[str, Any], where: str) -> None:
-    for key in ("query", "expected_target"):
+    for key in _REQUIRED:
         if key not in values:
             near = did_you_mean(key, values.keys() - CASE_KEYS, cutoff=0.5).replace("Did you mean", "Rename")
             remedy = near.replace("? ", f" to {key!r}.") or "Fill it in, or remove the case."
             named = f" {mask_credentials(str(values['id']))[:80]!r}" if isinstance(values.get("id"), str | int) else ""
             raise LabError(f"The case{named} has no {key!r}.", remedy, where=where)
-
-
-def _masked(values: dict[str, Any], where: str) -> Any:
-    try:
-        return mask_value(values)
-    except OverflowError:
-        raise LabError("The case is too large or nested too deeply.", "Simplify its values.", where=where) from None

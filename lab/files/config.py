@@ -8,7 +8,7 @@ from typing import Any
 
 from lab.errors import LabError, choose_from, did_you_mean
 from lab.files.source import PathLike, SourceFile
-from lab.files.toml_reader import locate, parse_toml
+from lab.files.toml_reader import locate, parse_toml, respelled
 
 CONFIG_FILE = "toollab.toml"
 CONFIG_VARIABLE = "TOOLLAB_CONFIG"
@@ -16,6 +16,7 @@ CONFIG_VARIABLE = "TOOLLAB_CONFIG"
 _LIVE = re.compile(r"(mcp-\w+:)(.*)")
 _TABLES = ("defaults", "engines", "models", "targets")
 _FILES = ("suite", "catalog", "profile", "gates")
+_SPELLINGS = {"defaults": (*_FILES, "engine"), "engines.": (), "models.": (), "targets.": ()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,8 +28,11 @@ class Config:
     def find(cls, path: PathLike | None = None) -> "Config":
         """Without a file it is empty."""
         path = path or os.environ.get(CONFIG_VARIABLE) or (CONFIG_FILE if Path(CONFIG_FILE).exists() else None)
-        file = SourceFile.open(path) if path else SourceFile(CONFIG_FILE, b"")
-        return cls(file, parse_toml(file, file.text()))
+        return cls.of(SourceFile.open(path) if path else SourceFile(CONFIG_FILE, b""))
+
+    @classmethod
+    def of(cls, file: SourceFile) -> "Config":
+        return cls(file, parse_toml(file, respelled(file.text(), _SPELLINGS)))
 
     @property
     def folder(self) -> Path:
@@ -40,7 +44,7 @@ class Config:
         if not isinstance(tables, dict) or not all(isinstance(table, dict) for table in tables.values()):
             problem = f"{kind!r} must hold one table for each {kind.removesuffix('s')}."
             raise LabError(problem, f"Write each as [{kind}.NAME], with its keys under it.", where=self.file.name)
-        return {name: (table, f"{self.file.name}, {kind}.{name}") for name, table in tables.items()}
+        return {name.strip(): (table, f"{self.file.name}, {kind}.{name}") for name, table in tables.items()}
 
     def defaults(self) -> dict[str, Any]:
         """With its files as paths from the working folder."""
@@ -57,11 +61,11 @@ class Config:
             if key not in (*_FILES, "engine"):
                 raise LabError(f"The default {key!r} is unknown.", choose_from(key, (*_FILES, "engine")), where=where)
             texts: list[Any] = value if isinstance(value, list) and key == "catalog" else [value]
-            if not texts or not all(isinstance(text, str) and text for text in texts):
+            if not texts or not all(isinstance(text, str) and text.strip() for text in texts):
                 raise LabError(f"The default {key!r} must be text.", "Put it in quotes.", where=where)
             if key == "engine" and ":" in texts[0]:
                 raise LabError("The default engine must be a name.", "Declare it as [engines.NAME].", where=where)
-            paths = [text if key == "engine" else self._from_here(text) for text in texts]
+            paths = [text if key == "engine" else self._from_here(text) for text in map(str.strip, texts)]
             found[key] = paths if key == "catalog" else paths[0]
         return found
 

@@ -6,9 +6,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from lab.errors import LabError
+from lab.files.nesting import check_nesting
+from lab.files.slips import slip_near
 from lab.files.source import SourceFile
+from lab.limits import NESTING, RECORDS, Limit
 
-_BETWEEN_VALUES = re.compile(r"\s*")
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+YAML_SUFFIXES = (".yaml", ".yml")
+
+_BETWEEN_VALUES = re.compile(r"[\s\ufeff]*")  # files that were joined keep their byte-order marks
+_COMMA_AT_END = re.compile(r",\s*[\]}]")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
@@ -18,18 +25,29 @@ class Document:
     line: int
 
 
-def read_documents(file: SourceFile, *, as_json: bool = False) -> list[Document]:
-    """Every top-level value: one for plain JSON or YAML, several for JSON Lines or a YAML stream."""
+def read_documents(
+    file: SourceFile, *, as_json: bool = False, as_catalog: bool = False, most: Limit = RECORDS
+) -> list[Document]:
+    """Every top-level value: one for plain JSON or YAML, several for JSON Lines or a YAML stream.
+
+    A catalog's readers visit an object once however often it is named, so there an alias of one counts as a `$ref`.
+    """
     text = file.text()
-    is_json = (
-        as_json
-        or file.suffix in (".json", ".jsonl", ".ndjson")
-        or (file.suffix not in (".yaml", ".yml") and text.lstrip().startswith(("{", "[")))
-    )
-    documents = _parse_json(file, text) if is_json else _parse_yaml(file, text)
+    if as_json or file.suffix in JSON_SUFFIXES or (file.suffix not in YAML_SUFFIXES and opens_as_json(text)):
+        documents = _parse_json(file, text, most)
+    else:
+        from lab.files.yaml_reader import parse_yaml  # here, so that reading JSON needs only the standard library
+
+        documents = [Document(*found) for found in parse_yaml(file, text, most, as_catalog=as_catalog)]
     if not documents:
         raise LabError("The file is empty.", "Check that it is the right one and was saved.", where=file.name)
+    if isinstance(documents[0].value, list):
+        most.check(len(documents[0].value), file.name)
     return documents
+
+
+def opens_as_json(text: str) -> bool:
+    return text.startswith(("{", "["), _skip_space(text, 0))
 
 
 def placed(documents: list[Document], noun: str = "item") -> list[tuple[str, Any]]:
@@ -39,20 +57,15 @@ def placed(documents: list[Document], noun: str = "item") -> list[tuple[str, Any
     return [(f"line {document.line}", document.value) for document in documents]
 
 
-def _parse_yaml(file: SourceFile, text: str) -> list[Document]:
-    from lab.files.yaml_reader import parse_yaml  # here, so that reading JSON needs only the standard library
-
-    return [Document(*found) for found in parse_yaml(file, text)]
-
-
-def _parse_json(file: SourceFile, text: str) -> list[Document]:
+def _parse_json(file: SourceFile, text: str, most: Limit) -> list[Document]:
     decoder = json.JSONDecoder(strict=False)
-    documents = []
+    documents: list[Document] = []
     start = end = 0
     line = 1
     while (next_start := _skip_space(text, end)) < len(text):
         line += text.count("\n", start, next_start)
         start = next_start
+        most.check(len(documents) + 1, file.name)
         try:
             value, end = decoder.raw_decode(text, start)
         except json.JSONDecodeError as error:
@@ -62,15 +75,25 @@ def _parse_json(file: SourceFile, text: str) -> list[Document]:
             if not by_line or error.lineno == line:
                 where += f", column {error.colno}"
             problem = f"This is not valid JSON ({error.msg.removesuffix(' at').lower()})."
-            raise LabError(problem, "Check the quotes, commas and brackets there.", where=where) from None
-        except (RecursionError, ValueError):
-            problem = "The JSON is nested too deeply or holds an endless number."
-            raise LabError(problem, "Simplify that value.", where=file.at_line(line)) from None
+            raise LabError(problem, _remedy(text, error), where=where) from None
+        except RecursionError:
+            raise NESTING.refusal(file.at_line(line)) from None
+        except ValueError:
+            raise LabError("A number has too many digits.", "Put it in quotes.", where=file.at_line(line)) from None
+        if text.count("{", start, end) + text.count("[", start, end) > NESTING.most:
+            check_nesting(value, file.at_line(line))
         if _SURROGATE_ESCAPE.search(text, start, end):
             # Half an emoji is valid JSON, but can be neither stored nor printed.
             value = decoder.decode(json.dumps(value, ensure_ascii=False).encode(errors="replace").decode())
         documents.append(Document(value, line))
     return documents
+
+
+def _remedy(text: str, error: json.JSONDecodeError) -> str:
+    # Python 3.13 points at the comma, and earlier versions at the bracket.
+    if _COMMA_AT_END.match(text, text.rfind(",", 0, error.pos + 1)):
+        return "Remove the comma before the closing bracket."
+    return slip_near(text, error.lineno, "JSON") or "Check the quotes, commas and brackets there."
 
 
 def _skip_space(text: str, position: int) -> int:

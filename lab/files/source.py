@@ -1,14 +1,20 @@
 """A user's file, whether it lies on disk or was uploaded."""
 
 import codecs
+import io
 import os
 from dataclasses import dataclass
 from pathlib import Path, PurePath
+from typing import BinaryIO
 
 from lab.errors import LabError
+from lab.limits import FILE_SIZE
 
 PathLike = str | os.PathLike[str]
 
+OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # also the wrapping of a workbook that has a password
+_ZIP = b"PK\x03\x04"
+_CHUNK = 1 << 20
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -35,13 +41,28 @@ class SourceFile:
     def open(cls, path: PathLike) -> "SourceFile":
         name = os.fspath(path).encode(errors="replace").decode()
         try:
-            return cls(name, Path(path).read_bytes(), Path(path).absolute())
+            with Path(path).open("rb") as stream:
+                FILE_SIZE.check(os.fstat(stream.fileno()).st_size, name)
+                return cls.read(name, stream, Path(path).absolute())
         except FileNotFoundError:
             raise LabError("There is no such file.", "Check the path.", where=name) from None
         except IsADirectoryError:
             raise LabError("This is a folder.", "Name a file in it.", where=name) from None
         except OSError as error:
             raise LabError(f"It cannot be read ({error.strerror}).", "Check its permissions.", where=name) from None
+
+    @classmethod
+    def read(cls, name: str, stream: BinaryIO, path: Path | None = None) -> "SourceFile":
+        """In pieces, since a pipe or a device may never end."""
+        data = io.BytesIO()
+        while chunk := stream.read(_CHUNK):
+            FILE_SIZE.check(data.tell() + len(chunk), name)
+            data.write(chunk)
+        return cls(name, data.getvalue(), path)
+
+    @property
+    def is_workbook(self) -> bool:
+        return self.data.startswith((_ZIP, OLD_OFFICE))
 
     @property
     def suffix(self) -> str:
@@ -59,13 +80,15 @@ class SourceFile:
 
     def text(self) -> str:
         """The content with plain line ends. A binary file is refused."""
+        FILE_SIZE.check(len(self.data), self.name)
         try:
             text = self.data.decode(self._encoding())
         except UnicodeDecodeError as error:
             where = self.at_line(self.data.count(b"\n", 0, error.start) + 1)
             raise LabError("The text is in no encoding that the lab knows.", "Save it as UTF-8.", where=where) from None
         if "\0" in text:
-            raise LabError("This is not a text file.", "Export it as JSON, YAML or CSV.", where=self.name)
+            problem = "This is not a text file: it holds a NUL character."
+            raise LabError(problem, "Export it as JSON, YAML or CSV.", where=self.name)
         return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
 
     def encoded(self, text: str) -> bytes:
@@ -78,7 +101,7 @@ class SourceFile:
             return lines.encode()
 
     def encoding_warnings(self) -> list[str]:
-        if self._encoding() != "cp1252":
+        if self.is_workbook or self._encoding() != "cp1252":
             return []
         return [f"{self.name}: It is not UTF-8, so it was read as Windows-1252. If letters look wrong, save as UTF-8."]
 

@@ -1,40 +1,53 @@
-"""CSV and TSV, as spreadsheets save them and as they can open them safely."""
+"""CSV, TSV and workbooks as spreadsheets save them, and CSV as they can open it safely."""
 
 import csv
 import io
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import islice
+from typing import Any
 
-from lab.errors import LabError
-from lab.files.documents import Document
+from lab.errors import LabError, did_you_mean
+from lab.files.cells import Fault, Rows, normal_key
+from lab.files.documents import JSON_SUFFIXES, YAML_SUFFIXES, opens_as_json
 from lab.files.source import SourceFile
-from lab.text import split_words
+from lab.limits import RECORDS, Limit
+from lab.masking import mask_credentials
+from lab.text import some_of
+
+Entry = tuple[str, Any]  # its place, such as "line 3", and what stands there
+Header = tuple[int, list[str]]  # its row's number, and its keys
+Head = list[tuple[int, list[str]]]  # the first rows
 
 _DELIMITERS = ",\t;|"
-_ROWS_ABOVE_HEADER = 20
+_ROWS_ABOVE_HEADER = 100
+_SHEET_COLUMNS = 1_000
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
 
 
-def normal_key(heading: str) -> str:
-    """`Expected Target`, `expectedTarget` and `expected_target` are one key."""
-    return "_".join(split_words(heading))
+def is_table(file: SourceFile, required: Collection[str]) -> bool:
+    """Excel saves "Unicode text" as .txt, and a pipe has no suffix, so there the content decides."""
+    if file.is_workbook or file.suffix in (".csv", ".tsv", ".xlsx", ".xls"):
+        return True
+    if file.suffix in (*JSON_SUFFIXES, *YAML_SUFFIXES) or opens_as_json(text := file.text()):
+        return False
+    return any(_header(rows, required) for rows in _heads(text).values())
 
 
-def read_table(file: SourceFile, required: Collection[str]) -> list[Document]:
+def read_table(file: SourceFile, required: Collection[str], most: Limit = RECORDS) -> list[Entry]:
     """One dict for each row under the first row that has the required headings. Empty cells are left out."""
+    if file.is_workbook:
+        return _read_workbook(file, required, most)
     text = file.text()
-    delimiter, header_line, header = _find_header(file, text, required)
-    if repeated := next((key for key in header if key and header.count(key) > 1), None):
-        raise LabError(f"Two columns are called {repeated!r}.", "Rename one.", where=file.at_line(header_line))
-    rows = []
-    for line, cells in _rows(file, text, delimiter, strict=True):
-        if line <= header_line or not any(cells) or [normal_key(cell) for cell in cells] == header:
-            continue
-        if any(cells[len(header) :]):
-            problem = f"The row has {len(cells)} cells, but the header has {len(header)}."
-            raise LabError(problem, f"Put quotes around text that holds {delimiter!r}.", where=file.at_line(line))
-        rows.append(Document({k: _unguard(cell) for k, cell in zip(header, cells, strict=False) if k and cell}, line))
-    return rows
+    if not text.strip():
+        raise LabError("The file is empty.", "Check that it is the right one and was saved.", where=file.name)
+    heads = _heads(text)
+    for delimiter, head in heads.items():
+        if header := _header(head, required):
+            rows = _rows(file, text, delimiter, header)
+            return _entries(file, rows, header, "line {}".format, most)
+    raise _no_header(heads.values(), required, file.at_line(1))
 
 
 def write_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
@@ -51,24 +64,101 @@ def _unguard(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
 
 
-def _find_header(file: SourceFile, text: str, required: Collection[str]) -> tuple[str, int, list[str]]:
-    head = "\n".join(text.split("\n", _ROWS_ABOVE_HEADER)[:_ROWS_ABOVE_HEADER])
-    for delimiter in _DELIMITERS:
-        for line, cells in _rows(file, head, delimiter, strict=False):
-            header = [normal_key(cell) for cell in cells]
-            if all(key in header for key in required):
-                return delimiter, line, header
+def _read_workbook(file: SourceFile, required: Collection[str], most: Limit) -> list[Entry]:
+    """From the one visible sheet that has such a table."""
+    from lab.files.workbooks import Workbook  # here, since openpyxl is slow to import
+
+    book = Workbook(file)
+    heads = {sheet: list(book.rows(sheet, _SHEET_COLUMNS, _ROWS_ABOVE_HEADER)) for sheet in book.sheets}
+    headers = {sheet: header for sheet, head in heads.items() if (header := _header(head, required))}
+    if not headers:
+        raise _no_header(heads.values(), required, file.name)
+
+    def entries_of(sheet: str) -> list[Entry]:
+        start, keys = headers[sheet]
+        width = max(position for position, key in enumerate(keys, start=1) if key)
+        rows = book.rows(sheet, width)
+        return _entries(file, rows, (start, keys[:width]), lambda number: f"sheet {sheet!r}, row {number}", most)
+
+    filled = list(islice(((sheet, entries) for sheet in headers if (entries := entries_of(sheet))), 2))
+    if len(filled) > 1:
+        problem = f"The sheets {filled[0][0]!r} and {filled[1][0]!r} both hold such a table, so either may be meant."
+        raise LabError(problem, "Hide the sheets that are not meant, or join them into one.", where=file.name)
+    return filled[0][1] if filled else []
+
+
+def _entries(file: SourceFile, rows: Rows, header: Header, place: Callable[[int], str], most: Limit) -> list[Entry]:
+    start, keys = header
+    if repeated := next((key for key, count in Counter(keys).items() if key and count > 1), None):
+        raise LabError(f"Two columns are called {repeated!r}.", "Rename one.", where=f"{file.name}, {place(start)}")
+    entries: list[Entry] = []
+    for number, cells in rows:
+        if number <= start or not any(cells) or _repeats(keys, cells):
+            continue
+        values = {key: _unguard(cell) for key, cell in zip(keys, cells, strict=False) if key and cell}
+        if fault := next((cell for cell in values.values() if isinstance(cell, Fault)), None):
+            raise LabError(fault, where=f"{file.name}, {place(number)}")
+        entries.append((place(number), values))
+        most.check(len(entries), file.name)
+    return entries
+
+
+def _repeats(keys: list[str], cells: list[str]) -> bool:
+    return len(cells) >= len(keys) and all(key == normal_key(cell) for key, cell in zip(keys, cells, strict=False))
+
+
+def _header(head: Head, required: Collection[str]) -> Header | None:
+    for number, cells in head:
+        keys = [normal_key(cell) if cell else "" for cell in cells]
+        if all(key in keys for key in required):
+            return number, keys
+    return None
+
+
+def _no_header(heads: Iterable[Head], required: Collection[str], where: str) -> LabError:
+    """Says what is amiss in the row that comes nearest."""
+    rows = ([normal_key(cell[:100]) for cell in cells[:100] if cell] for head in heads for _, cells in head)
+    nearest = max(rows, key=lambda keys: sum(key in keys for key in required), default=[])
+    remedy = "Add or rename them."
+    if any(key in nearest for key in required):
+        absent = next((key for key in required if key not in nearest), "")
+        near = did_you_mean(absent, nearest, cutoff=0.5).replace("Did you mean", "Rename")
+        remedy = near.replace("? ", f" to {absent!r}.") or f"Add {absent!r} beside {some_of(nearest)}."
     names = " and ".join(repr(key) for key in required)
-    raise LabError(f"No header row has the columns {names}.", "Add or rename them.", where=file.at_line(1))
+    return LabError(f"No header row has the columns {names}.", mask_credentials(remedy), where=where)
 
 
-def _rows(file: SourceFile, text: str, delimiter: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
-    line = 1
+def _heads(text: str) -> dict[str, Head]:
+    """By delimiter. A row is tried from each line, so that a stray quote in a title hides nothing."""
+    lines = text[: csv.field_size_limit() - 1].split("\n")[:_ROWS_ABOVE_HEADER]
+    return {
+        delimiter: [
+            (at + 1, next(csv.reader((f"{line}\n" for line in lines[at:]), delimiter=delimiter, skipinitialspace=True)))
+            for at in range(len(lines))
+        ]
+        for delimiter in _DELIMITERS
+    }
+
+
+def _rows(file: SourceFile, text: str, delimiter: str, header: Header) -> Rows:
+    """From the header on."""
+    start, keys = header
+    lines = islice(io.StringIO(text), start - 1, None)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = start
     try:
-        for cells in reader:
-            yield line, [cell.strip() for cell in cells]
-            line = reader.line_num + 1
+        for written in reader:
+            cells = [cell.strip() for cell in written]
+            if any(cells[len(keys) :]):
+                problem = f"The row has {len(cells)} cells, but the header has {len(keys)}."
+                raise LabError(problem, f"Put quotes around text that holds {delimiter!r}.", where=file.at_line(line))
+            yield line, cells
+            line = start + reader.line_num
     except csv.Error as error:
         remedy = 'Close the quotes that open there, and write a quote inside a cell as "".'
+        if "field limit" in str(error):
+            problem = f"A cell has more than {csv.field_size_limit():,} characters."
+            raise LabError(
+                problem, "Shorten it, or close the quotes that open there.", where=file.at_line(line)
+            ) from None
         raise LabError(f"The row cannot be read ({error}).", remedy, where=file.at_line(line)) from None

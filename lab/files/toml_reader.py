@@ -2,18 +2,67 @@
 
 import re
 import tomllib
+from collections.abc import Collection, Iterator, Mapping
+from itertools import islice, repeat
 from typing import Any
 
 from lab.errors import LabError
+from lab.files.cells import normal_key
+from lab.files.nesting import check_nesting
+from lab.files.slips import slip_near
 from lab.files.source import SourceFile
+from lab.limits import NESTING
+
+_STRING = r""""(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'"""
+# tomllib takes quadratic time and memory over the parts of one key, so these are counted first.
+_ENDLESS_KEY = re.compile(
+    rf"(?:^|[{{,])[ \t\[]*+(?:(?:[\w-]++|{_STRING})[ \t]*+\.[ \t]*+){{{NESTING.most + 1}}}", re.MULTILINE
+)
+_NAME = r"[A-Za-z][\w-]*+(?:[ ][\w-]++)*+"
+_SPELLED = re.compile(
+    r'''"""(?s:[^"\\]|\\.|"(?!""))*+(?:"{3,5})?|'''
+    r"""'''(?s:.)*?(?:'{3,5}|\Z)|"""
+    rf"""{_STRING}|["'#].*|"""
+    rf"^(?P<open>[ \t]*+\[\[?[ \t]*+)(?P<table>{_NAME})?(?=[ \t]*+(?P<dot>\.)?)|"
+    rf"^(?P<indent>[ \t]*+)(?P<key>{_NAME})(?=[ \t]*+=)",
+    re.MULTILINE,
+)
 
 
 def parse_toml(file: SourceFile, text: str) -> dict[str, Any]:
+    if endless := _ENDLESS_KEY.search(text):
+        raise NESTING.refusal(_place(file, text, endless.end()))
     try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        remedy = 'Write each entry as key = "value" under its [table], with quotes around a key that has spaces.'
-        raise LabError(f"This is not valid TOML: {error}.", remedy, where=file.name) from None
+        values = tomllib.loads(text)
+    except RecursionError:
+        raise NESTING.refusal(file.name) from None
+    except ValueError as error:
+        line = re.search(r"at line (\d+)", str(error))
+        remedy = slip_near(text, int(line[1]), "TOML") if line else ""
+        usual = 'Write each entry as key = "value" under its [table], with quotes around a key that has spaces.'
+        raise LabError(f"This is not valid TOML: {error}.", remedy or usual, where=file.name) from None
+    check_nesting(values, file.name)
+    return values
+
+
+def respelled(text: str, keys_by_table: Mapping[str, Collection[str]]) -> str:
+    """With `[Resource Aliases]` as `[resource_aliases]`, and likewise the known keys. "tools." is any [tools.NAME].
+
+    The text itself is changed, and not its values, since it is what is stored and edited.
+    """
+    keys: Collection[str] = ()
+
+    def respell(found: re.Match[str]) -> str:
+        nonlocal keys
+        if found["open"]:
+            table = normal_key(found["table"] or "")
+            keys = keys_by_table.get(table + (found["dot"] or ""), ())
+            return found["open"] + table if {table, f"{table}."} & keys_by_table.keys() else found[0]
+        if keys and found["key"] and (key := normal_key(found["key"])) in keys:
+            return found["indent"] + key
+        return found[0]
+
+    return _SPELLED.sub(respell, text)
 
 
 def locate(file: SourceFile, text: str, keys: tuple[int | str, ...]) -> str:
@@ -21,8 +70,19 @@ def locate(file: SourceFile, text: str, keys: tuple[int | str, ...]) -> str:
     position = 0
     for outer, key in zip(("", *keys), keys, strict=False):
         # An index stands for that many further [[headers]] of the array.
-        for name in [outer] * key if isinstance(key, int) else [key]:
-            pattern = re.compile(rf"""^[^#\n]*?(?<![\w-])({re.escape(str(name))})["']?\s*[=.\]]""", re.MULTILINE)
-            matches = pattern.finditer(text, text.rfind("\n", 0, position) + 1)
-            position = next((match.end(1) for match in matches if match.start(1) >= position), position)
+        name, count = (outer, key) if isinstance(key, int) else (key, 1)
+        pattern = re.compile(rf"""#.*|(?<![\w-])({re.escape(str(name))})["']?\s*[=.\]]""")
+        ends = (match.end(1) for match in pattern.finditer(text, position) if match[1] is not None)
+        position = max(islice(ends, count), default=position)
+    return _place(file, text, position)
+
+
+def locate_each(file: SourceFile, text: str, array: str) -> Iterator[str]:
+    """The line of each [[array]] in turn. Items that are written inline all get the line of the array."""
+    header = re.compile(rf"""[ \t]*\[\[[ \t]*["']?{array}["']?[ \t]*\]\]""")
+    yield from (file.at_line(number) for number, line in enumerate(text.split("\n"), start=1) if header.match(line))
+    yield from repeat(locate(file, text, (array,)))
+
+
+def _place(file: SourceFile, text: str, position: int) -> str:
     return file.at_line(text.count("\n", 0, position) + 1)

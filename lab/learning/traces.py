@@ -1,7 +1,8 @@
 """Reads traces. Only the four things that learning needs are kept, and those are scrubbed."""
 
+import json
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -10,15 +11,17 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, StringConstraints, ValidationError
 
 from lab.errors import LabError
+from lab.files.cells import list_in_cell, normal_key, with_normal_keys
 from lab.files.documents import placed, read_documents
 from lab.files.source import SourceFile
-from lab.files.tables import normal_key
+from lab.files.tables import is_table, read_table
 from lab.files.validation import explain_invalid
 from lab.masking import mask_credentials
 from lab.model.trace import Trace
 from lab.scrubbing import scrub
 
 _SHAPE = 'Write each attempt as {"query": "...", "tool": "...", "success": true, "time": "2026-01-31T09:30:00Z"}.'
+_HEADINGS = ("query", "success")
 _OTHER_SPELLINGS = {"timestamp": "time"}
 _ABOUT_A_USER = re.compile(
     r"(?:\w+_)?(?:user|username|customer|account|session|email|phone|ip)(?:_(?:id|name|number|address))?"
@@ -35,6 +38,7 @@ def _step_name(step: Any) -> Any:
 
 def _steps(plan: Any) -> Any:
     """Also as `toollab plan --json` prints it."""
+    plan = list_in_cell(plan)
     return plan.get("steps", plan) if isinstance(plan, dict) else plan
 
 
@@ -51,12 +55,16 @@ class _WrittenTrace(BaseModel):
 
 def read_traces(file: SourceFile) -> list[Trace]:
     """All of the file, or an error that names the line."""
-    traces, lines = [], defaultdict[Trace, list[object]](list)
-    for place, value in placed(read_documents(file), "attempt"):
+    traces, counts = [], Counter[Trace]()
+    firsts: dict[tuple[Trace, str], int] = {}
+    entries = read_table(file, _HEADINGS) if is_table(file, _HEADINGS) else placed(read_documents(file), "attempt")
+    for place, value in entries:
         trace = _trace(value, f"{file.name}, {place}")
         # Scrubbing makes different attempts look alike. Only a line that is repeated whole, with its time, is one.
-        repeat = lines[trace].index(value) if trace.time and value in lines[trace] else len(lines[trace])
-        lines[trace].append(value)
+        repeat = counts[trace]
+        if trace.time:
+            repeat = firsts.setdefault((trace, json.dumps(value, sort_keys=True)), repeat)
+        counts[trace] += 1
         traces.append(replace(trace, repeat=repeat))
     return traces
 
@@ -65,8 +73,8 @@ def _trace(value: Any, where: str) -> Trace:
     if not isinstance(value, dict):
         raise LabError("This is not an attempt.", _SHAPE, where=where)
     values = {
-        _OTHER_SPELLINGS.get(normal_key(key), normal_key(key)): given.strip() if isinstance(given, str) else given
-        for key, given in value.items()
+        _OTHER_SPELLINGS.get(key, key): given.strip() if isinstance(given, str) else given
+        for key, given in with_normal_keys(value).items()
         if given is not None and given != ""
     }
     try:

@@ -9,7 +9,6 @@ import hashlib
 import io
 import json
 import math
-import os
 import re
 import zlib
 from collections.abc import Iterator, Sequence
@@ -21,6 +20,7 @@ from pydantic import TypeAdapter, ValidationError
 from lab.errors import LabError
 from lab.evaluation.metrics import FIGURES
 from lab.files.source import SourceFile
+from lab.limits import BUNDLE_SIZE
 from lab.model.hashing import text_hash
 from lab.model.kinds import RunKind
 from lab.model.outcome import CaseResult
@@ -28,9 +28,7 @@ from lab.model.run import InputKind, Run
 
 FORMAT = "toollab-run"
 VERSION = 1  # raise it only for what an added field cannot say, and keep reading the earlier ones
-LIMIT_VARIABLE = "TOOLLAB_BUNDLE_MB"
 
-_USUAL_MEGABYTES = 250
 _LONGEST_HEADER = 4_096
 _CHUNK = 1 << 20
 _AGAIN = "Nothing was read from it. Export the run again, and copy the file as binary."
@@ -65,7 +63,7 @@ def pack(bundle: Bundle) -> bytes:
     """Without a time, so that exporting a run again changes nothing in a repository."""
     lines = [_HEAD.dump_json(_Head(bundle.run, bundle.bodies)), *map(_RESULT.dump_json, bundle.results), b""]
     content = b"\n".join(lines)
-    _check_size(len(content), _most_bytes(), f"run {bundle.run.title}")
+    BUNDLE_SIZE.check(len(content), f"run {bundle.run.title}")
     header = {"format": FORMAT, "version": VERSION, "sha256": hashlib.sha256(content).hexdigest()}
     return gzip.compress(json.dumps(header).encode() + b"\n" + content, compresslevel=3, mtime=0)
 
@@ -91,13 +89,13 @@ def damaged(where: str, why: str) -> LabError:
 
 def _check_whole(file: SourceFile) -> None:
     """Before anything is parsed, and without keeping what is unpacked."""
-    most, size, digest = _most_bytes(), 0, hashlib.sha256()
+    size, digest = 0, hashlib.sha256()
     with gzip.open(io.BytesIO(file.data)) as stream:
         first_line = stream.readline(_LONGEST_HEADER) if file.data.startswith(b"\x1f\x8b") else b""
         checksum = _checksum_in(first_line, file.name)
         while chunk := stream.read(_CHUNK):
             size += len(chunk)
-            _check_size(size, most, file.name)
+            BUNDLE_SIZE.check(size, file.name)
             digest.update(chunk)
     if digest.hexdigest() != checksum:
         raise damaged(file.name, "its checksum does not match")
@@ -150,16 +148,3 @@ def _contradictions(bundle: Bundle) -> Iterator[str]:
     scores = (candidate.score for result in bundle.results for candidate in result.candidates)
     if not run.metrics or not all(math.isfinite(value or 0) for value in (*run.metrics.values(), *scores)):
         yield "a metric or a score is not a number"
-
-
-def _most_bytes() -> int:
-    megabytes = os.environ.get(LIMIT_VARIABLE) or str(_USUAL_MEGABYTES)
-    if not re.fullmatch(r"[0-9]{1,9}", megabytes):
-        raise LabError(f"{LIMIT_VARIABLE} is not a size.", "Set it to a whole number of megabytes, such as 1000.")
-    return int(megabytes) * 1_000_000
-
-
-def _check_size(size: int, most: int, where: str) -> None:
-    if size > most:
-        remedy = f"If the run is really that large, set {LIMIT_VARIABLE} higher wherever the bundle is written or read."
-        raise LabError(f"Unpacked, the bundle takes more than {most // 1_000_000:,} MB.", remedy, where=where)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from lab.engines.faults import describe_error
 from lab.errors import LabError
 from lab.evaluation.notices import profile_notices
+from lab.limits import QUERY_LENGTH
 from lab.model.ranking import Explanation, QueryReading, Selection
 from lab.retrieval.retriever import Retriever
 from lab.selection.selector import select_from
@@ -22,6 +23,7 @@ class SearchResult:
 
 
 def try_query(retriever: Retriever, query: str, top_k: int, llm_target: str | None = None) -> SearchResult:
+    QUERY_LENGTH.check(len(query))
     try:
         retrieval = retriever.retrieve(query, top_k)
     except Exception as error:

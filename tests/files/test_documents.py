@@ -8,7 +8,7 @@ from tests.builders import seeded, source
 
 
 def yaml_value(text):
-    (document,) = read_documents(source(text, "spec.yaml"))
+    (document,) = read_documents(source(text, "spec.yaml"), as_catalog=True)
     return document.value
 
 

@@ -3,7 +3,6 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from lab.errors import LabError
-from lab.files.documents import Document
 from lab.files.tables import read_table, write_csv
 from tests.builders import seeded, source
 
@@ -15,26 +14,26 @@ def read(content):
 @pytest.mark.parametrize("delimiter", ",\t;|")
 def test_the_delimiter_is_found_from_the_header(delimiter):
     text = f'query{delimiter}expected_target\n"a, b; c"{delimiter}getOrder'
-    assert read(text) == [Document({"query": "a, b; c", "expected_target": "getOrder"}, 2)]
+    assert read(text) == [("line 2", {"query": "a, b; c", "expected_target": "getOrder"})]
 
 
 @pytest.mark.parametrize("heading", ["Expected Target", "expectedTarget", " EXPECTED_TARGET "])
 def test_a_heading_may_be_written_in_any_style(heading):
-    assert read(f"Query,{heading}\nq,t")[0].value == {"query": "q", "expected_target": "t"}
+    assert read(f"Query,{heading}\nq,t")[0][1] == {"query": "q", "expected_target": "t"}
 
 
 def test_titles_blank_rows_and_repeated_headers_are_skipped():
     rows = read("Our cases\n\nquery,expected_target\na,b\n,\nquery,expected_target\nc,d\n")
-    assert [(row.value["query"], row.line) for row in rows] == [("a", 4), ("c", 7)]
+    assert [(row["query"], place) for place, row in rows] == [("a", "line 4"), ("c", "line 7")]
 
 
 def test_a_cell_of_several_lines_does_not_upset_the_line_numbers():
     rows = read('query,expected_target\n"two\nlines",b\nc,d')
-    assert [(row.value["query"], row.line) for row in rows] == [("two\nlines", 2), ("c", 4)]
+    assert [(row["query"], place) for place, row in rows] == [("two\nlines", "line 2"), ("c", "line 4")]
 
 
 def test_empty_and_absent_cells_are_left_out():
-    assert [row.value for row in read("query,expected_target,tags\na,,,,\nb")] == [{"query": "a"}, {"query": "b"}]
+    assert [row for _, row in read("query,expected_target,tags\na,,,,\nb")] == [{"query": "a"}, {"query": "b"}]
 
 
 @pytest.mark.parametrize(
@@ -69,13 +68,13 @@ CELLS = st.text(LETTERS, max_size=8).map(str.strip).filter(bool)
 @given(st.lists(st.tuples(CELLS, CELLS), max_size=5))
 @example([("'=x", "'\tx")])
 def test_what_is_written_is_read_back(rows):
-    assert [tuple(row.value.values()) for row in read(write_csv(["query", "expected_target"], rows))] == rows
+    assert [tuple(row.values()) for _, row in read(write_csv(["query", "expected_target"], rows))] == rows
 
 
 @seeded
 @given(st.binary() | st.text(LETTERS).map(str.encode))
 def test_any_bytes_under_a_header_give_rows_or_an_error_that_names_the_file(content):
     try:
-        assert all(row.line > 1 for row in read(b"query,expected_target\n" + content))
+        assert all(place != "line 1" for place, _ in read(b"query,expected_target\n" + content))
     except LabError as error:
         assert str(error).startswith("cases.csv")

@@ -46,7 +46,7 @@ def trim(
 
     if sys.stdin.isatty():
         raise LabError("No request was given.", "Send it on standard input: toollab trim < request.json")
-    request, *others = read_documents(SourceFile("standard input", sys.stdin.buffer.read()), as_json=True)
+    request, *others = read_documents(SourceFile.read("standard input", sys.stdin.buffer), as_json=True)
     if others:
         raise LabError("There is a second value.", "Send one request.", where=f"standard input, line {others[0].line}")
     logging.basicConfig(format="Warning: %(message)s")

@@ -2,18 +2,22 @@
 
 import math
 import re
+import unicodedata
+from dataclasses import replace
 from typing import Any
 
 from lab.catalog.values import as_text
 from lab.errors import LabError, describe, did_you_mean
+from lab.files.cells import normal_key, with_decimal_point, with_normal_keys
 from lab.files.documents import placed, read_documents
 from lab.files.source import SourceFile
-from lab.files.tables import normal_key, read_table
+from lab.files.tables import is_table, read_table
 from lab.masking import as_name
 from lab.model.trial import TaskResult, Trial
 from lab.text import some_of
 
 COLUMNS = ("task", "arm", "resolved", "input_tokens", "output_tokens", "cost", "provider", "model")
+_HEADINGS = ("arm", "resolved")
 _OTHER_SPELLINGS = {
     "task_id": "task",
     "instance_id": "task",
@@ -26,9 +30,8 @@ _TRUTH = dict.fromkeys("true yes y t 1 1.0 pass passed resolved".split(), True) 
 )
 _NOT_MEASURED = ("", "-", "–", "n/a", "#n/a", "na", "nan", "null", "none")
 _WHOLE = re.compile(r"(\d+|\d{1,3}(?:[,' \u00a0\u202f]\d{3})+)(?:[.,]0{1,2})?")
-_CURRENCY = re.compile(r"^(?:US\$|USD|EUR|[$€£¥])\s*|\s*(?:USD|EUR|[$€£¥])$")
+_CURRENCY = re.compile(r"^(?:US\$|USD|EUR|[$€£¥])|(?:USD|EUR|[$€£¥])$")
 _GROUPED = re.compile(r"\d{1,3}(?:,\d{3})+\.\d+")
-_DECIMAL_COMMA = re.compile(r"0,\d+|\d+,(?:\d{1,2}|\d{4,})")
 _LARGEST = 10**15
 
 
@@ -36,13 +39,17 @@ def read_trial(file: SourceFile, name: str | None = None) -> Trial:
     places: dict[tuple[str, str], str] = {}
     results: list[TaskResult] = []
     keys: dict[str, None] = {}
-    for place, row in _rows(file):
+    spellings: dict[str, str] = {}
+    for place, row in read_table(file, _HEADINGS) if is_table(file, _HEADINGS) else placed(read_documents(file)):
         where = f"{file.name}, {place}"
         if not isinstance(row, dict):
             raise LabError("A row must be an object.", f"Give it the keys {', '.join(COLUMNS)}.", where=where)
-        values = {_OTHER_SPELLINGS.get(normal_key(key), normal_key(key)): value for key, value in row.items()}
+        values = {_OTHER_SPELLINGS.get(key, key): value for key, value in with_normal_keys(row).items()}
         keys |= dict.fromkeys(values)
         result = _result(values, where)
+        # An accent may be one character or two. The first spelling stands for both.
+        task, arm = (spellings.setdefault(unicodedata.normalize("NFC", own), own) for own in (result.task, result.arm))
+        result = replace(result, task=task, arm=arm)
         if (first := places.setdefault((result.task, result.arm), place)) != place:
             problem = f"The task {result.task!r} is in the arm {result.arm!r} already, at {first}."
             raise LabError(problem, "Keep one row, or give each attempt its own task name.", where=where)
@@ -56,12 +63,6 @@ def read_trial(file: SourceFile, name: str | None = None) -> Trial:
     trial = Trial(as_name(name or file.title), tuple(results), (*file.encoding_warnings(), *typos))
     _check_arms(trial, file.name)
     return trial
-
-
-def _rows(file: SourceFile) -> list[tuple[str, Any]]:
-    if file.suffix in (".csv", ".tsv"):
-        return [(f"line {row.line}", row.value) for row in read_table(file, ("arm", "resolved"))]
-    return placed(read_documents(file))
 
 
 def _result(values: dict[str, Any], where: str) -> TaskResult:
@@ -95,10 +96,8 @@ def _tokens(text: str, column: str, where: str) -> int:
 
 
 def _cost(text: str, where: str) -> float:
-    """1,234 could be either of two amounts, so it is refused."""
-    bare = _CURRENCY.sub("", text)
-    if _GROUPED.fullmatch(bare) or _DECIMAL_COMMA.fullmatch(bare):
-        bare = bare.replace(",", "" if "." in bare else ".")
+    bare = _CURRENCY.sub("", text).strip()
+    bare = bare.replace(",", "") if _GROUPED.fullmatch(bare) else with_decimal_point(bare)
     try:
         cost = float(bare)
     except ValueError:
@@ -116,4 +115,7 @@ def _check_arms(trial: Trial, where: str) -> None:
         raise LabError(problem, "Put the rows of both arms into one file.", where=where)
     if not trial.paired_tasks():
         remedy = "Name each task, and each arm, the same way in every row."
+        first: dict[str, str] = {}
+        if twin := next((arm for arm in arms if first.setdefault(normal_key(arm), arm) != arm), None):
+            remedy = f"If {first[normal_key(twin)]!r} and {twin!r} are one arm, write it one way."
         raise LabError(f"No task was run in all of its arms ({some_of(arms)}).", remedy, where=where)

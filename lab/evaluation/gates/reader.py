@@ -5,13 +5,14 @@ from dataclasses import replace
 from datetime import date
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError
 
 from lab.errors import LabError, choose_from, did_you_mean
 from lab.evaluation.metrics import METRICS, Better, Unit, outcome_metric
 from lab.evaluation.significance import ALPHA
+from lab.files.cells import folded
 from lab.files.source import SourceFile
-from lab.files.toml_reader import locate, parse_toml
+from lab.files.toml_reader import locate, locate_each, parse_toml, respelled
 from lab.files.validation import explain_invalid
 from lab.masking import as_name, mask_credentials
 from lab.model.gates import Gate, GateKind, Gates, Waiver
@@ -38,15 +39,19 @@ _METRICS_OF_KIND: dict[GateKind, Collection[str]] = {
 }
 
 
+def _metric_key(written: object) -> object:
+    return folded(written) if isinstance(written, str) and folded(written) in METRICS else written
+
+
 class _Table(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
 
 class _Gate(_Table):
     name: _Text | None = None
-    kind: GateKind = GateKind.METRIC
-    metric: _Text | None = None
-    category: Miss | None = None
+    kind: Annotated[GateKind, BeforeValidator(folded)] = GateKind.METRIC
+    metric: Annotated[_Text, BeforeValidator(_metric_key)] | None = None
+    category: Annotated[Miss, BeforeValidator(folded)] | None = None
     tag: _Text | None = None
     min: _Bound | None = None
     max: _Bound | None = None
@@ -69,7 +74,7 @@ class _File(_Table):
 
 
 def read_gates(file: SourceFile, name: str | None = None) -> Gates:
-    text = mask_credentials(file.text())
+    text = respelled(mask_credentials(file.text()), {"gate": _Gate.model_fields, "waiver": _Waiver.model_fields})
     try:
         written = _File.model_validate(parse_toml(file, text))
     except ValidationError as errors:
@@ -87,13 +92,16 @@ def read_gates(file: SourceFile, name: str | None = None) -> Gates:
             "The file has no gates.", 'Add [[gate]] with metric = "top1_hit_rate" and min = 0.8.', where=file.name
         )
     gates: dict[str, Gate] = {}
-    for position, entry in enumerate(written.gate):
-        gate = _gate(entry, locate(file, text, ("gate", position)))
+    for position, (entry, where) in enumerate(zip(written.gate, locate_each(file, text, "gate"), strict=False)):
+        gate = _gate(entry, where)
         if entry.name in gates:
             raise LabError(f"Two gates are called {entry.name!r}.", "Rename one.", where=gate.where)
         free = gate.name if gate.name not in gates else f"{gate.name} (gate {position + 1})"
         gates[free] = replace(gate, name=free)
-    waivers = (_waiver(entry, gates, locate(file, text, ("waiver", n))) for n, entry in enumerate(written.waiver))
+    waivers = (
+        _waiver(entry, gates, where)
+        for entry, where in zip(written.waiver, locate_each(file, text, "waiver"), strict=False)
+    )
     return Gates(as_name(name or file.title), text, text_hash(text), tuple(gates.values()), tuple(waivers))
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from lab.catalog.values import as_dict, as_list, as_text
 from lab.errors import LabError, describe
+from lab.files.cells import with_normal_keys
 from lab.files.documents import placed, read_documents
 from lab.files.source import SourceFile
 from lab.masking import as_name
@@ -41,7 +42,7 @@ class _Record:
 
 
 def read_recording(file: SourceFile, name: str | None = None) -> Recording:
-    if file.suffix in (".csv", ".tsv"):
+    if file.is_workbook or file.suffix in (".csv", ".tsv"):
         raise LabError("Conversations cannot be read from a table.", f"Use JSON Lines. {_SHAPE}", where=file.name)
     records = [_record(place, value, f"{file.name}, {place}") for place, value in _entries(file)]
     latest = _latest(records)
@@ -69,7 +70,7 @@ def read_recording(file: SourceFile, name: str | None = None) -> Recording:
 def _entries(file: SourceFile) -> list[tuple[str, Any]]:
     documents = read_documents(file)
     if len(documents) == 1:
-        whole = as_dict(documents[0].value)
+        whole = with_normal_keys(as_dict(documents[0].value))
         if listed := as_list(whole.get("conversations") or whole.get("trajectories")):
             documents = [replace(documents[0], value=listed)]
     entries = placed(documents)
@@ -83,7 +84,9 @@ def _is_message(value: Any) -> bool:
 
 
 def _record(place: str, value: Any, where: str) -> _Record:
-    outer: dict[str, Any] = {"messages": value} if isinstance(value, list) else as_dict(value)
+    outer: dict[str, Any] = (
+        {"messages": value} if isinstance(value, list) else with_normal_keys(as_dict(value)) | as_dict(value)
+    )
     body = next((outer[key] for key in _ENVELOPES if isinstance(outer.get(key), dict)), outer)
     sent = body.get("messages", body.get("input"))
     if "turns" in body:
@@ -103,7 +106,7 @@ def _record(place: str, value: Any, where: str) -> _Record:
         next(filter(None, (as_text(outer.get(key)) for key in _IDS)), ""),
         turns,
         tuple(filter(None, map(as_text, tags if isinstance(tags, list) else [tags]))),
-        list(filter(None, map(as_text, users))),
+        list(dict.fromkeys(filter(None, map(as_text, users)))),
         as_list(sent),
         hides_history(body, sent),
     )
@@ -117,7 +120,8 @@ def _reply(response: dict[str, Any]) -> list[Any]:
 
 
 def _turn(value: Any, where: str) -> Turn:
-    if not isinstance(value, dict) or not isinstance(value.get("user"), str):
+    value = with_normal_keys(as_dict(value)) | as_dict(value)
+    if not isinstance(value.get("user"), str):
         raise LabError("A turn needs the user's words, as text under 'user'.", _SHAPE, where=where)
     if "calls" not in value and (near := next((key for key in value if "call" in key.lower()), None)):
         raise LabError(f"The turn has {near!r} but no 'calls'.", "Rename it.", where=where)

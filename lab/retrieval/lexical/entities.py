@@ -17,7 +17,7 @@ _FILE_NAME = re.compile(r"(?<![\w@/.:-])[\w/.-]*\w\.(?!com|org|net|io)[a-z]{2,4}
 _ENDING = re.compile(r"\.[a-z]")
 _DIGIT = re.compile(r"\d")
 _NOUN_WITH_ID = re.compile(r"\b([^\W\d_]++)\s++(?:(?i:id|number|no\.?)\s+)?#?((?:[A-Za-z]++[-_]?)?\d[\w-]*)")
-_COLLECTION = re.compile(r"([^/{}]+)/{")
+_COLLECTION = re.compile(r"(?<![^/{}])([^/{}]+)/{")
 _IDENTIFIER_TERMS = frozenset(terms("id uuid number code key index"))
 _FIELDS_BY_KIND = {
     "email": "email",

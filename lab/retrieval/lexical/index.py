@@ -24,7 +24,7 @@ _OUTPUT_WEIGHT = 0.2
 _SMALL_WORD_WORTH = 2.0  # in a name, on the scale of IDF: `turn_on` and `turn_off` differ by nothing else
 
 _FIRST_SENTENCE = re.compile(r"[.!?](?=\s)|[。\n]|$")
-_PLACEHOLDER = re.compile(r"{[^}]*}")
+_PLACEHOLDER = re.compile(r"{[^{}]*}")
 _ACTION_NUMBERS = {action: number for number, action in enumerate(Action)}
 _SHAPE_NUMBERS = {shape: number for number, shape in enumerate(Shape)}
 

@@ -1,0 +1,109 @@
+"""Excel workbooks, as the text that each cell shows."""
+
+import io
+import shutil
+import warnings
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import date, datetime, time
+from functools import cache, cached_property
+from itertools import repeat
+from operator import is_
+from typing import Any
+
+from openpyxl import load_workbook
+from openpyxl.cell.read_only import EMPTY_CELL
+from openpyxl.xml.constants import MAX_ROW
+
+from lab.errors import LabError
+from lab.files.cells import Fault, Rows
+from lab.files.source import OLD_OFFICE, SourceFile
+from lab.limits import FILE_SIZE, WORKBOOK_SIZE, Budget
+
+warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, which are not read
+
+_SAVE_AGAIN = "Save it again as .xlsx or CSV."
+_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
+
+
+class Workbook:
+    def __init__(self, file: SourceFile) -> None:
+        if file.data.startswith(OLD_OFFICE):
+            if _ENCRYPTED in file.data:
+                raise LabError("The workbook is protected by a password.", "Save a copy without one.", where=file.name)
+            raise LabError("This is an old Excel file (.xls).", _SAVE_AGAIN, where=file.name)
+        FILE_SIZE.check(len(file.data), file.name)
+        self._where = file.name
+        self._text = Budget(WORKBOOK_SIZE, file.name)  # a workbook keeps a text once, however many cells show it
+        with self._reading():
+            self._archive = _unpacked(file)
+            self._values: Any = load_workbook(self._archive, read_only=True, data_only=True, keep_links=False)
+            self.sheets = [str(sheet.title) for sheet in self._values.worksheets if sheet.sheet_state == "visible"]
+
+    def rows(self, sheet: str, columns: int, last_row: int = MAX_ROW) -> Rows:
+        """Those that are not empty. The bounds are given, since the size that a sheet declares is often wrong."""
+
+        @cache
+        def formulas() -> set[str]:
+            rows = self._written[sheet].iter_rows(max_row=last_row, max_col=columns)
+            return {cell.coordinate for row in rows for cell in row if cell.data_type == "f"}
+
+        with self._reading():
+            for number, row in enumerate(self._values[sheet].iter_rows(max_row=last_row, max_col=columns), start=1):
+                if not all(map(is_, row, repeat(EMPTY_CELL))):
+                    cells = ["" if cell is EMPTY_CELL else _shown(cell, formulas) for cell in row]
+                    self._text.spend(sum(map(len, cells)))
+                    yield number, cells
+
+    @cached_property
+    def _written(self) -> Any:
+        """openpyxl gives either the formulas or their results."""
+        return load_workbook(self._archive, read_only=True, keep_links=False)
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except LabError:
+            raise
+        except Exception:  # noqa: BLE001 - openpyxl passes on whatever a damaged part makes its parsers raise
+            raise LabError("This is no Excel workbook, or it is damaged.", _SAVE_AGAIN, where=self._where) from None
+
+
+def _unpacked(file: SourceFile) -> io.BytesIO:
+    """Copied piece by piece: a part that is read in one go is inflated whole, whatever size it declares."""
+    unpacked = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(file.data)) as packed, zipfile.ZipFile(unpacked, "w") as plain:
+        parts = {part.filename: part for part in packed.infolist() if part.filename.endswith((".xml", ".rels"))}
+        WORKBOOK_SIZE.check(sum(part.file_size for part in parts.values()), file.name)
+        for name, part in parts.items():
+            if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise zipfile.BadZipFile
+            with packed.open(part) as source, plain.open(name, "w") as target:
+                shutil.copyfileobj(source, target)
+    return unpacked
+
+
+def _shown(cell: Any, formulas: Callable[[], set[str]]) -> str:
+    if cell.data_type == "e":
+        return Fault(f"The cell {cell.coordinate} shows the error {cell.value}. Correct its formula.")
+    if cell.value is not None:
+        return _as_text(cell)
+    if cell.data_type == "n" and cell.coordinate in formulas():
+        return Fault(f"The formula in {cell.coordinate} has no saved result. Open and save the workbook in Excel.")
+    return ""
+
+
+def _as_text(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int | float):
+        digits = str(value) if isinstance(value, int) else f"{value:.15g}"  # all the digits that Excel keeps
+        return digits if cell.number_format.strip("0") else digits.zfill(len(cell.number_format))
+    if isinstance(value, datetime) and value.time() == time():
+        value = value.date()
+    if isinstance(value, date | time):
+        return value.isoformat()
+    return str(value).replace("_x000D_", "").replace("\r\n", "\n").strip()
