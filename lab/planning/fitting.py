@@ -26,7 +26,7 @@ _FORMLESS = (*_TEXTS, Kind.CODE, Kind.ORDINAL)
 _UNITS = frozenset("second minute hour day week month year time".split())
 _ARTICLES = ("the", "a", "an")
 _FILE = re.compile(r"\.[a-z]{1,4}$")
-_WORD = r"(\w(?:[\w.-]*\w)?)"
+_WORD = r"(\w(?:[\w.-]{0,250}\w)?)"  # bounded, since a search starts again after each dot and dash
 _NAMED = re.compile(rf"\b{_WORD}\s+(?=(?:(called|named)\s+)?@?{_WORD})")
 _NAMED_FIRST = re.compile(rf"\bthe\s+(?={_WORD}\s+{_WORD})")
 
