@@ -26,7 +26,7 @@ from lab.workflows.gating import GateRequest, assess
 from lab.workflows.learning import import_traces
 from lab.workflows.replaying import Replay, run_replay
 from lab.workflows.running import Experiment, Progress, run_experiment
-from lab.workflows.signing import sign
+from lab.workflows.signing import records_of, sign
 from lab.workflows.targets import DemoTarget
 
 _PROFILE_NAME = "demo"
@@ -50,25 +50,29 @@ class _Step:
 def load_demo(store: Store, on_progress: Progress | None = None) -> None:
     """Only the runs that the store lacks are made, so loading twice, or after an interruption, is harmless."""
     steps = [_Step(**step) for step in tomllib.loads(_file("data/demo.toml").text())["run"]]
-    made = [run for run in history.all_runs(store) if run.is_demo]
-    previous = {run.suite.name: run.run_id for run in made}
-    present = {(run.suite.name, run.label) for run in made}
-    missing = [step for step in steps if (step.suite, step.label) not in present]
+    made = {(run.suite.name, run.label): run for run in history.all_runs(store) if run.is_demo}
+    missing = [step for step in steps if (step.suite, step.label) not in made]
     if not missing:
         return
     catalog = read_catalog([_file("data/commerce.yaml")])
     import_traces(store, [_file("data/traces.jsonl")], catalog)
-    for done, step in enumerate(missing, start=1):
-        run = _run(store, step, catalog)
-        if step.pin:
-            pin_baseline(store, run, unless_pinned=True)
-        if step.decision:
-            gates = read_gates(_file(f"data/gates/{step.suite}.toml"))
-            assessment = assess(store, GateRequest(run.run_id, gates, previous.get(step.suite)))
-            sign(store, assessment, Decision(step.decision), "the demo", step.comment, is_demo=True)
+    previous: dict[str, str] = {}
+    for at, step in enumerate(steps):
+        run = made.get((step.suite, step.label)) or _run(store, step, catalog)
+        if step in missing or at == steps.index(missing[0]) - 1:  # an interruption may have come just after its run
+            _pin_and_decide(store, step, run, previous.get(step.suite))
         previous[step.suite] = run.run_id
-        if on_progress:
-            on_progress(done, len(missing))
+        if on_progress and step in missing:
+            on_progress(missing.index(step) + 1, len(missing))
+
+
+def _pin_and_decide(store: Store, step: _Step, run: Run, baseline: str | None) -> None:
+    if step.pin:
+        pin_baseline(store, run, unless_pinned=True)
+    if step.decision and all(record.basis.run_id != run.run_id for record in records_of(store, step.suite)):
+        gates = read_gates(_file(f"data/gates/{step.suite}.toml"))
+        assessment = assess(store, GateRequest(run.run_id, gates, baseline))
+        sign(store, assessment, Decision(step.decision), "the demo", step.comment, is_demo=True)
 
 
 def _run(store: Store, step: _Step, catalog: Catalog) -> Run:

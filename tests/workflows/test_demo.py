@@ -1,5 +1,10 @@
+import shutil
+
+import pytest
+
 import lab
-from lab.workflows import history
+from lab.store import runs
+from lab.workflows import history, signing
 from lab.workflows.demo import load_demo
 from tests.builders import COMMERCE
 
@@ -32,3 +37,15 @@ def test_loading_twice_adds_nothing(demo_store):
     runs = history.all_runs(demo_store)
     load_demo(demo_store)
     assert history.all_runs(demo_store) == runs
+
+
+@pytest.mark.parametrize("is_signed", [False, True])
+def test_a_load_that_was_cut_off_around_a_decision_is_completed(demo_store, store, is_signed):
+    shutil.copy(demo_store.path, store.path)
+    expected = signing.records_of(store)
+    with store.writing() as db:
+        runs.delete_run(db, runs.find_run(db, "shape weight"))
+        db.execute("DELETE FROM signoffs WHERE number = ? AND NOT ?", [expected[-1].number, is_signed])
+    load_demo(store)
+    assert [record.basis for record in signing.records_of(store)] == [record.basis for record in expected]
+    assert [run.title for run in history.all_runs(store)] == [run.title for run in history.all_runs(demo_store)]
