@@ -30,7 +30,13 @@ def tables(db: Connection) -> list[str]:
     return [name for (name,) in db.execute("SHOW TABLES").fetchall()]
 
 
-def read_through(db: Connection) -> None:
+def read_through(path: Path) -> None:
     """Raises for a damaged block, whose checksum DuckDB checks only when it needs that block."""
-    for table in tables(db):
-        db.execute(f'SELECT max(hash(COLUMNS(*))) FROM "{table}"').fetchall()
+    with connect(path, read_only=True) as db:
+        for table in tables(db):
+            db.execute(f'SELECT max(hash(COLUMNS(*))) FROM "{table}"').fetchall()
+    with connect(path) as db:  # only a write needs the indexes
+        db.begin()
+        for (table,) in db.execute("SELECT table_name FROM duckdb_tables() WHERE index_count > 0").fetchall():
+            db.execute(f'INSERT INTO "{table}" FROM "{table}" ON CONFLICT DO NOTHING')
+        db.rollback()

@@ -44,6 +44,12 @@ def fold_log(path: Path) -> None:
         db.execute("CHECKPOINT")
 
 
+def drop_empty_log(path: Path) -> None:
+    """A commit that fails leaves one."""
+    if log_of(path).exists() and not log_of(path).stat().st_size:
+        log_of(path).unlink()
+
+
 def size_of(store: Path) -> int:
     return sum(file.stat().st_size for file in (store, log_of(store)) if file.exists())
 
@@ -54,14 +60,6 @@ def copy_files(store: Path, draft: Path) -> None:
     shutil.copyfile(store, draft)
     if log_of(store).exists():
         shutil.copyfile(log_of(store), log_of(draft))
-
-
-def check_copy(draft: Path) -> None:
-    """A copy of a damaged store is no backup."""
-    if log_of(draft).exists():
-        fold_log(draft)
-    with connect(draft, read_only=True) as db:
-        read_through(db)
 
 
 def copy_ownership(store: Path, draft: Path) -> None:
@@ -78,7 +76,7 @@ def keep_old_format(store: Path, version: int) -> Path:
     """An earlier backup that differs stays as it is."""
     with drafted(store) as draft:
         copy_files(store, draft)
-        check_copy(draft)
+        read_through(draft)
         names = (beside(store, f".format-{version}{f'.{n}' if n > 1 else ''}.bak") for n in count(1))
         target = next(name for name in names if not name.exists() or filecmp.cmp(name, draft, shallow=False))
         put_in_place(draft, target)

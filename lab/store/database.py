@@ -11,7 +11,6 @@ from pathlib import Path
 
 from lab.errors import LabError
 from lab.files.source import PathLike
-from lab.files.writing import write_whole
 from lab.model.signoff import Access
 from lab.store import copies, faults
 from lab.store.connection import Connection, beside, connect, log_of, read_through
@@ -113,7 +112,7 @@ class Store:
                     self._connect(read_only=True)[0].close()
                     faults.check_room(draft, copies.size_of(self.path), str(target))
                     copies.copy_files(self.path, draft)
-                copies.check_copy(draft)
+                read_through(draft)  # a copy of a damaged store is no backup
                 copies.put_in_place(draft, target)
 
     def _exists(self) -> bool:
@@ -146,7 +145,10 @@ class Store:
                     copies.clear(beside(self.path, copies.DRAFT))
                 else:
                     self._create()
-                yield
+                try:
+                    yield
+                finally:
+                    copies.drop_empty_log(self.path)
                 self._note_checked()
 
     def _create(self) -> None:
@@ -160,13 +162,15 @@ class Store:
         with suppress(OSError):
             if beside(self.path, ".checked").read_bytes() == repr(self.stamp()).encode():
                 return
-        with self._open(read_only=True) as db:
-            read_through(db)
+        self._open(read_only=True).close()
+        read_through(self.path)
         self._note_checked()
 
     def _note_checked(self) -> None:
-        with suppress(LabError):  # then the next write checks again
-            write_whole(beside(self.path, ".checked"), repr(self.stamp()).encode())
+        note = beside(self.path, ".checked")
+        with suppress(OSError):  # then the next write checks again
+            note.unlink(missing_ok=True)  # it may be another user's
+            note.write_bytes(repr(self.stamp()).encode())
 
     def _open(self, *, read_only: bool) -> Connection:
         db, version = self._connect(read_only=read_only)

@@ -44,11 +44,18 @@ def check_headers(path: Path, where: str) -> None:
         raise _damaged_log(where)
 
 
+def check_folder(path: Path, where: str, remedy: str = _NO_PERMISSION) -> None:
+    folder = _nearest_folder(path)
+    if not folder.is_dir():
+        raise LabError(f"It cannot be written: {folder.name} is no folder.", "Check the path.", where=where)
+    if not os.access(folder, os.W_OK):
+        raise LabError("It cannot be written: its folder is read-only.", remedy, where=where)
+
+
 def check_permissions(path: Path, where: str) -> None:
-    if not os.access(_nearest_folder(path), os.W_OK):
-        raise LabError("The store cannot be written: its folder is read-only.", _NO_PERMISSION, where=where)
+    check_folder(path, where)
     if path.exists() and not os.access(path, os.W_OK):
-        raise LabError("The store cannot be written: the file is read-only.", _NO_PERMISSION, where=where)
+        raise LabError("It cannot be written: the file is read-only.", _NO_PERMISSION, where=where)
 
 
 def check_room(path: Path, size: int, where: str) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from lab.errors import LabError
 from lab.model.kinds import RunKind
 from lab.model.run import Run
-from lab.store import copies, pruning, runs
+from lab.store import copies, faults, pruning, runs
 from lab.store.database import Connection, Store
 from lab.workflows import history
 from lab.workflows.trials import imports
@@ -75,9 +75,7 @@ def _check_target(store: Store, target: Path, *, overwrite: bool) -> None:
         raise LabError("This is not a plain file.", "Name a file or a folder.", where=where)
     if target.exists() and not overwrite:
         raise LabError("This file is there already.", "Name another, or replace it with --force.", where=where)
-    folder = next(folder for folder in target.resolve().parents if folder.exists())
-    if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise LabError("No file can be made in this folder.", "Name another place for the backup.", where=where)
+    faults.check_folder(target.resolve(), where, "Name another place for the backup.")
 
 
 def prune(store: Store, retention: Retention, *, dry_run: bool = False) -> Pruned:

@@ -2,7 +2,6 @@
 
 import json
 import lzma
-from pathlib import Path
 
 import duckdb
 import pytest
@@ -12,8 +11,8 @@ from lab.model.kinds import RunKind
 from lab.model.run import InputKind
 from lab.store import bundles, inputs, runs, traces
 from lab.store.schema import format_version, migrations
+from tests.store.stores import FORMATS, release
 
-FORMATS = Path(__file__).with_name("formats")
 STORES = sorted(FORMATS.glob("*.duckdb.xz"))
 
 
@@ -37,7 +36,7 @@ def test_a_released_store_opens_whole_and_takes_new_runs(file, store, call, shop
 
 
 def test_what_no_command_prints_is_kept_too(store):
-    store.path.write_bytes(lzma.decompress((FORMATS / "5.duckdb.xz").read_bytes()))
+    release(store, 5)
     with store.reading() as db:
         pinned = [runs.find_run(db, runs.pinned_run_id(db, suite)).label for suite in ("daily", "trial")]
         attempts = [

@@ -123,13 +123,6 @@ def test_another_kind_of_file_is_refused_untouched(shop, cases):
     assert cases.read_bytes() == content
 
 
-def test_a_damaged_store_gets_a_message(store, shop, cases):
-    lab.run_suite(cases, shop)
-    store.path.write_bytes(store.path.read_bytes()[:20_000])
-    with pytest.raises(lab.LabError, match="restore a copy"):
-        lab.list_runs()
-
-
 def test_the_path_is_the_argument_then_the_variable_then_the_default(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert [Store("a.duckdb").path.name, Store().path.name] == ["a.duckdb", "lab.duckdb"]

@@ -1,0 +1,1 @@
+"""What the store does under kills, many writers and upkeep."""
