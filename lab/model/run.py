@@ -100,6 +100,9 @@ class Run:
     warnings: tuple[str, ...] = ()
     is_demo: bool = False
 
+    def __hash__(self) -> int:
+        return hash(self.run_id)
+
     @property
     def title(self) -> str:
         return f"#{self.number} {self.label or self.setup.engine}"

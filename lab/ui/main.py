@@ -1,5 +1,7 @@
 """What every page shares: the navigation, the look, errors, and noticing new runs."""
 
+import gc
+import sys
 from pathlib import Path
 
 import streamlit as st
@@ -11,6 +13,10 @@ from lab.ui.session import admission, current_store
 
 _HERE = Path(__file__).parent
 _WATCH_SECONDS = 2
+
+# A page waits this long for a run in the background at each of its many small turns. The default is five times more.
+sys.setswitchinterval(0.001)
+gc.set_threshold(100_000, 20, 20)  # catalogs and runs are many lasting objects
 
 
 def main() -> None:

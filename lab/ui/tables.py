@@ -21,8 +21,7 @@ _LONG_QUERY = 45
 
 
 def download(name: str, header: Sequence[object], rows: Iterable[Iterable[object]]) -> None:
-    cells = [[_csv_cell(cell) for cell in row] for row in rows]
-    download_file("CSV", f"{name}.csv", partial(write_csv, list(map(str, header)), cells), key=f"csv-{name}")
+    download_file("CSV", f"{name}.csv", partial(_as_csv, header, list(rows)), key=f"csv-{name}")
 
 
 def download_file(label: str, file_name: str, content: Callable[[], bytes | str], key: str | None = None) -> None:
@@ -50,10 +49,24 @@ def prose_card(
             st.caption(f"The first {most_rows} of {len(rows):,}. The download has all.")
 
 
-def grid(name: str, rows: Rows, card: Any, *, columns: Mapping[str, Any], most_rows: int = 12, **options: Any) -> Any:
-    """A sortable table in a card. `columns` are those on the screen; the download has all."""
+def grid(
+    name: str,
+    rows: Rows,
+    card: Any,
+    *,
+    columns: Mapping[str, Any],
+    most_rows: int = 12,
+    in_full: Callable[[], Rows] | None = None,
+    **options: Any,
+) -> Any:
+    """A sortable table in a card. `columns` are those on the screen; the download has all, or else `in_full`."""
+
+    def content() -> bytes:
+        whole = in_full() if in_full else rows
+        return _as_csv(list(whole[0]), (row.values() for row in whole))
+
     with card.header_extras:
-        download(name, list(rows[0]), (row.values() for row in rows))
+        download_file("CSV", f"{name}.csv", content, key=f"csv-{name}")
     wraps = median(len(row.get("Query", "")) for row in rows) > _LONG_QUERY
     row_height, most_rows = (_WRAPPING_ROW_HEIGHT, min(most_rows, 8)) if wraps else (_ROW_HEIGHT, most_rows)
     return card.dataframe(
@@ -91,6 +104,10 @@ def text_column(width: int) -> Any:
 
 def outcome_cell(outcome: str) -> list[str]:
     return [OUTCOME_LABELS[outcome]]
+
+
+def _as_csv(header: Sequence[object], rows: Iterable[Iterable[object]]) -> bytes:
+    return write_csv(list(map(str, header)), ([_csv_cell(cell) for cell in row] for row in rows))
 
 
 def _csv_cell(cell: object) -> object:

@@ -17,8 +17,8 @@ from lab.retrieval.retriever import Retriever
 from lab.store.database import Store
 from lab.text import counted
 from lab.workflows import library
+from lab.workflows.jobs import Job, SharedJobs
 from lab.workflows.opening import open_catalog
-from lab.workflows.recent import Recent
 from lab.workflows.running import Progress, check_top_k
 
 
@@ -74,7 +74,7 @@ def compare_catalogs(
     return CatalogChanges(changes, measure_impact(changes, side(old), side(new), top_k, on_progress))
 
 
-_compared = Recent[CatalogChanges](4)
+_compared = SharedJobs[CatalogChanges]("Running the cases on both versions", 4)
 
 
 def compare_stored(
@@ -83,17 +83,14 @@ def compare_stored(
     suite: InputVersion | None,
     profile: InputVersion | None,
     engine: str,
-    on_progress: Progress,
-) -> CatalogChanges:
-    """Remembered, since a page asks again whenever it is drawn."""
-
+) -> Job[CatalogChanges]:
     def retriever_of(catalog: Catalog) -> Retriever:
         return library.load_retriever(store, versions[0] if catalog is old else versions[1], profile, engine)
 
     old, new = (library.load_catalog(store, version) for version in versions)
     cases = library.load_suite(store, suite) if suite else None
     key = (store, versions, suite, profile, engine)
-    return _compared.get(key, lambda: compare_catalogs(old, new, cases, retriever_of, None, on_progress))
+    return _compared.start(key, lambda on_progress: compare_catalogs(old, new, cases, retriever_of, None, on_progress))
 
 
 def open_version(store: Store, named: Sequence[str]) -> Catalog:

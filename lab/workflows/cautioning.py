@@ -13,6 +13,9 @@ from lab.store import results
 from lab.store.database import Store
 from lab.tuning.cautions import Change, find_cautions, top_k_curve
 from lab.workflows.library import load_catalog, load_profile
+from lab.workflows.recent import Recent
+
+_found = Recent[tuple[Caution, ...]](8)
 
 
 def cautions_about(
@@ -21,7 +24,12 @@ def cautions_about(
     """Without a baseline, the whole of its profile counts as the change."""
     if run.kind is not RunKind.SUITE:
         return ()
+    return _found.get((store, run, baseline), lambda: _find(store, run, rows, baseline, pairs))
 
+
+def _find(
+    store: Store, run: Run, rows: Sequence[CaseRow], baseline: Run | None, pairs: Sequence[CasePair]
+) -> tuple[Caution, ...]:
     def evidence(case_ids: Sequence[str]) -> list[CaseResult]:
         if not case_ids:
             return []

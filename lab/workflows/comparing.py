@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from lab.errors import LabError
 from lab.evaluation.comparability import Changes
 from lab.evaluation.comparison import Comparison, compare_pair
 from lab.evaluation.settings import differing_settings
 from lab.evaluation.significance import corrected
+from lab.model.outcome import CaseRow
 from lab.model.run import Run
 from lab.store import inputs, results, runs
 from lab.store.database import Connection, Store
@@ -23,20 +25,28 @@ def compare(
         raise LabError("A comparison needs two runs.", "Name a baseline and at least one more run.")
     with store.reading() as db:
         first = visit.run if visit else runs.find_run(db, wanted[0])
-        baseline, *others = found = [first, *(runs.find_run(db, name) for name in wanted[1:])]
-        before = visit.rows if visit else results.case_rows(db, baseline.run_id)
+        found = (first, *(runs.find_run(db, name) for name in wanted[1:]))
+    return _compare(store, found, allow_catalog_change, visit.rows if visit else None)
+
+
+@lru_cache(maxsize=6)  # runs never change
+def compare_found(store: Store, found: tuple[Run, ...], *, allow_catalog_change: bool = False) -> Comparison:
+    return _compare(store, found, allow_catalog_change)
+
+
+def _compare(
+    store: Store, found: tuple[Run, ...], allow_catalog_change: bool, bundled_rows: Sequence[CaseRow] | None = None
+) -> Comparison:
+    baseline, *others = found
+    with store.reading() as db:
+        before = bundled_rows or results.case_rows(db, baseline.run_id)
         rows = [results.case_rows(db, run.run_id) for run in others]
-        pairs = tuple(
-            compare_pair(
-                baseline,
-                run,
-                (before, after),
-                changed_tools(db, baseline, run),
-                allow_catalog_change=allow_catalog_change,
-            )
-            for run, after in zip(others, rows, strict=True)
-        )
+        tools = [changed_tools(db, baseline, run) for run in others]
         profiles = [inputs.load_profile(db, run.profile) for run in found]
+    pairs = tuple(
+        compare_pair(baseline, run, (before, after), changed, allow_catalog_change=allow_catalog_change)
+        for run, after, changed in zip(others, rows, tools, strict=True)
+    )
     tests = corrected([pair.significance for pair in pairs])
     pairs = tuple(
         replace(pair, significance=own, cautions=cautions_about(store, pair.run, after, baseline, pair.cases))

@@ -1,21 +1,29 @@
-"""A run in the background, so that the dashboard stays usable and can show its progress."""
+"""Slow work in the background, so that the dashboard stays usable and can show its progress."""
 
 import logging
 import threading
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Generic, TypeVar
 
 from lab.errors import LabError
 from lab.model.run import Run
+from lab.retrieval.engine import StepProgress
 from lab.store.database import Store
 from lab.workflows.running import Experiment, run_experiment
+
+Value = TypeVar("Value")
+
+_FORGOTTEN_AFTER = 3  # seconds
 
 
 @dataclass(frozen=True, slots=True)
 class Step:
     """How far a piece of work has come."""
 
-    name: str  # empty for the cases themselves
+    name: str  # empty for a run's cases
     done: int
     total: int  # 0 where it is not known
 
@@ -28,13 +36,19 @@ class Step:
         return f"{count} cases" if not self.name else f"{self.name}: {count}" if self.total else f"{self.name}…"
 
 
-class RunJob:
-    def __init__(self, store: Store, experiment: Experiment) -> None:
-        self.step = Step("", 0, len(experiment.suite.cases))
-        self.run: Run | None = None
+class Job(Generic[Value]):
+    """`is_stale` is asked at each step, and ends the work."""
+
+    def __init__(
+        self, work: Callable[[StepProgress], Value], first: Step, is_stale: Callable[["Job[Value]"], bool] | None = None
+    ) -> None:
+        self.step = first
+        self.value: Value | None = None
         self.error: LabError | None = None
-        self._cancelled = threading.Event()
-        self._thread = threading.Thread(target=self._work, args=(store, experiment), daemon=True)
+        self.is_cancelled = False
+        self.awaited_at = time.monotonic()
+        self._is_stale = is_stale
+        self._thread = threading.Thread(target=self._work, args=[work], daemon=True)
         self._thread.start()
 
     @property
@@ -42,21 +56,57 @@ class RunJob:
         return self._thread.is_alive()
 
     def cancel(self) -> None:
-        self._cancelled.set()
+        self.is_cancelled = True
 
-    def wait(self) -> None:
-        self._thread.join()
+    def wait(self, seconds: float | None = None) -> bool:
+        """Whether it has ended."""
+        self.awaited_at = time.monotonic()
+        self._thread.join(seconds)
+        return not self.is_running
 
-    def _work(self, store: Store, experiment: Experiment) -> None:
+    def _work(self, work: Callable[[StepProgress], Value]) -> None:
         try:
-            self.run = run_experiment(store, experiment, partial(self._on_step, ""), self._on_step)
+            self.value = work(self._on_step)
         except LabError as error:
             self.error = error
         except Exception as error:
-            logging.getLogger(__name__).exception("A run failed")
-            self.error = LabError(f"The run failed ({type(error).__name__}).", "The server's log has the details.")
+            logging.getLogger(__name__).exception("Work in the background failed")
+            self.error = LabError(f"The work failed ({type(error).__name__}).", "The server's log has the details.")
 
     def _on_step(self, name: str, done: int, total: int) -> None:
-        if self._cancelled.is_set():
-            raise LabError("The run was cancelled, and nothing of it was stored.")
+        if self._is_stale and self._is_stale(self):
+            self.cancel()
+        if self.is_cancelled:
+            raise LabError("It was cancelled, and nothing of it was stored.")
         self.step = Step(name, done, total)
+
+
+class SharedJobs(Generic[Value]):
+    """One kind of work that pages need. It is done once for all visitors, and goes on while they click."""
+
+    def __init__(self, title: str, size: int) -> None:
+        self._title, self._size = title, size
+        self._jobs: dict[object, Job[Value]] = {}
+        self._lock = threading.Lock()
+
+    def start(self, key: object, work: Callable[[Callable[[int, int], object]], Value]) -> Job[Value]:
+        """Or finds it. A failure is handed out once, and then the work is tried again."""
+        with self._lock:
+            job = self._jobs.pop(key, None)
+            if job is None or job.is_cancelled:
+                job = Job(lambda on_step: work(partial(on_step, self._title)), Step(self._title, 0, 0), self._is_stale)
+            if job.error is None:
+                self._jobs = dict([*self._jobs.items(), (key, job)][-self._size :])
+            return job
+
+    def _is_stale(self, job: Job[Value]) -> bool:
+        """Nobody has asked for it in a while, and somebody has asked for another."""
+        with self._lock:
+            return any(other.awaited_at > job.awaited_at + _FORGOTTEN_AFTER for other in self._jobs.values())
+
+
+def start_run(store: Store, experiment: Experiment) -> Job[Run]:
+    return Job(
+        lambda on_step: run_experiment(store, experiment, partial(on_step, ""), on_step),
+        Step("", 0, len(experiment.suite.cases)),
+    )

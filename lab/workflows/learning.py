@@ -17,6 +17,7 @@ from lab.store.database import Store
 from lab.text import counted, some_of
 from lab.tuning.shadow import Learning, Shadow, unknown_tools
 from lab.workflows.library import read_shelf
+from lab.workflows.recent import until_written
 from lab.workflows.versions import save_version
 
 
@@ -43,6 +44,7 @@ def import_traces(store: Store, files: Sequence[SourceFile], catalog: Catalog) -
     return Imported(catalog.name, len(found), added, (*warnings, *unknown_tools(found, ToolNames(catalog.tools))))
 
 
+@until_written
 def stored_traces(store: Store, catalog: str) -> list[Trace]:
     with store.reading() as db:
         return traces.of_catalog(db, catalog)

@@ -22,7 +22,7 @@ from lab.store import inputs, runs
 from lab.store.database import Store
 from lab.text import counted
 from lab.workflows.profile_file import ProfileFile
-from lab.workflows.recent import Recent
+from lab.workflows.recent import Recent, until_written
 from lab.workflows.stack import build_retriever, engine_by_name
 from lab.workflows.versions import save_version
 
@@ -64,6 +64,7 @@ class Upload:
     warnings: tuple[str, ...] = ()
 
 
+@until_written
 def read_shelf(store: Store) -> Shelf:
     versions: dict[InputKind, dict[str, list[InputVersion]]] = {kind: {} for kind in InputKind}
     with store.reading() as db:
@@ -107,6 +108,7 @@ def load_retriever(
     )
 
 
+@lru_cache(maxsize=4)
 def load_gates(store: Store, version: InputVersion) -> Gates:
     with store.reading() as db:
         return inputs.load_gates(db, version)

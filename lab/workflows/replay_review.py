@@ -4,6 +4,7 @@ import random
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from lab.errors import LabError
 from lab.evaluation.replay import costs, findings
 from lab.evaluation.replay.runner import bind_recording
 from lab.model.conversation import Conversation, Recording, TrimMode, TrimPolicy
@@ -14,6 +15,8 @@ from lab.store.database import Store
 from lab.text import counted
 from lab.turns.chooser import Chooser
 from lab.workflows import library
+from lab.workflows.jobs import Job, SharedJobs
+from lab.workflows.running import Progress
 
 _MOST_TURNS = 600
 
@@ -39,15 +42,16 @@ class Subject:
         return Chooser(library.load_retriever(self.store, self.catalog, self.profile, engine), names)
 
 
+@dataclass(frozen=True, slots=True)
+class Sweeps:
+    points: dict[str, list[findings.SweepPoint]]  # by engine
+    errors: list[LabError]  # of the engines that could not be tried
+
+
 @lru_cache(maxsize=4)
 def load_recording(store: Store, version: InputVersion) -> Recording:
     with store.reading() as db:
         return recordings.load_recording(db, version)
-
-
-def engines_to_sweep(*, with_hybrid: bool) -> list[str]:
-    """`hybrid` may have to download a model, so it waits to be asked."""
-    return [engine for engine in ENGINES if with_hybrid or engine != HYBRID]
 
 
 @lru_cache(maxsize=4)
@@ -79,21 +83,47 @@ def has_other_model(subject: Subject, run: Run) -> bool:
     return own is not None and own.file_hash != used
 
 
+_sweeps = SharedJobs[Sweeps]("Replaying with each engine", 8)
+_traffic = SharedJobs[dict[TrimMode | None, costs.Traffic]]("Replaying with each mode", 8)
+
+
+def sweeps(subject: Subject, *, with_hybrid: bool) -> Job[Sweeps]:
+    """`hybrid` may have to download a model, so it waits to be asked."""
+    engines = [engine for engine in ENGINES if with_hybrid or engine != HYBRID]
+
+    def run(on_progress: Progress) -> Sweeps:
+        found = Sweeps({}, [])
+        for done, engine in enumerate(engines):
+            on_progress(done, len(engines))
+            try:
+                found.points[engine] = _sweep(subject, engine)
+            except LabError as error:
+                found.errors.append(error)
+        return found
+
+    return _sweeps.start((subject, with_hybrid), run)
+
+
 @lru_cache(maxsize=32)
-def sweep(subject: Subject, engine: str) -> list[findings.SweepPoint]:
+def _sweep(subject: Subject, engine: str) -> list[findings.SweepPoint]:
     return findings.sweep(sample(subject), subject.chooser(engine), subject.policy)
 
 
-@lru_cache(maxsize=8)
-def traffic(subject: Subject, engine: str) -> dict[TrimMode | None, costs.Traffic]:
+def traffic(subject: Subject, engine: str) -> Job[dict[TrimMode | None, costs.Traffic]]:
     """With no trimming, and in each mode."""
-    chooser = subject.chooser(engine)
-    return {
-        mode: costs.traffic(sample(subject), chooser, mode and replace(subject.policy, mode=mode))
-        for mode in (None, *TrimMode)
-    }
+    modes = (None, *TrimMode)
+
+    def run(on_progress: Progress) -> dict[TrimMode | None, costs.Traffic]:
+        chooser, found = subject.chooser(engine), {}
+        for done, mode in enumerate(modes):
+            on_progress(done, len(modes))
+            found[mode] = costs.traffic(sample(subject), chooser, mode and replace(subject.policy, mode=mode))
+        return found
+
+    return _traffic.start((subject, engine), run)
 
 
+@lru_cache(maxsize=4)
 def core_candidates(store: Store, run: Run) -> list[findings.CoreCandidate]:
     with store.reading() as db:
         hidden = results.hidden_tools(db, run.run_id)

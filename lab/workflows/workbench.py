@@ -25,6 +25,7 @@ from lab.tuning.suggestions import Advice, advise
 from lab.tuning.trials import Trial
 from lab.tuning.weak_spots import Confusion, Repair, confusions, repairs
 from lab.workflows import library, versions
+from lab.workflows.jobs import Job, SharedJobs
 from lab.workflows.recent import Recent
 from lab.workflows.running import Progress, check_top_k
 
@@ -73,7 +74,21 @@ class Workbench:
     def __init__(self, base: Trial) -> None:
         self.base = base
         self.why_no_split = why_no_split(list(base.cases))
-        self._previews, self._advice, self._learning = Recent[Preview](6), Recent[Advice](8), Recent[Learning](1)
+        self._previews = Recent[Preview](6)
+        self._first_pass = SharedJobs[Trial]("Running the suite", 1)
+        self._advice = SharedJobs[Advice]("Trying fixes", 8)
+        self._learning = SharedJobs[Learning]("Trying what was learned", 1)
+
+    def first_pass(self) -> Job[Trial]:
+        """Until it has ended, whatever asks for the base's results has to wait."""
+
+        def run(on_progress: Progress) -> Trial:
+            for done, case_id in enumerate(self.base.cases, start=1):
+                self.base.result(case_id)
+                on_progress(done, len(self.base.cases))
+            return self.base
+
+        return self._first_pass.start(None, run)
 
     def preview(self, draft: Draft) -> Preview:
         def make() -> Preview:
@@ -83,10 +98,10 @@ class Workbench:
 
         return self._previews.get(draft, make)
 
-    def advice(self, draft: Draft, *, split: bool, focus: tuple[str, ...] | None, on_progress: Progress) -> Advice:
+    def advice(self, draft: Draft, *, split: bool, focus: tuple[str, ...] | None) -> Job[Advice]:
         trial = self.preview(draft).after
         key = (trial, split, focus)
-        return self._advice.get(key, lambda: advise(trial, split=split, focus=focus, on_progress=on_progress))
+        return self._advice.start(key, lambda tell: advise(trial, split=split, focus=focus, on_progress=tell))
 
     def weak_spots(
         self, draft: Draft, *, split: bool, focus: tuple[str, ...] | None
@@ -95,8 +110,8 @@ class Workbench:
         results = trial.results(visible(trial.cases if focus is None else focus, is_split=split))
         return confusions(results), repairs(trial.retriever, results)
 
-    def learning(self, traces: Sequence[Trace], on_progress: Progress | None = None) -> Learning:
-        return self._learning.get(tuple(traces), lambda: learn(self.base, traces, on_progress))
+    def learning(self, traces: Sequence[Trace]) -> Job[Learning]:
+        return self._learning.start(tuple(traces), lambda on_progress: learn(self.base, traces, on_progress))
 
 
 _workbenches = Recent[Workbench](3)

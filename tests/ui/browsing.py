@@ -41,10 +41,11 @@ def serving(store, *flags, port=None, **options):
 
 
 def settle(page):
-    """Until the script has run and nothing stale is left on the page."""
+    """Until the script and its slow work have run, and nothing stale is left on the page."""
     expect(page.get_by_test_id("stElementContainer").first).to_be_attached()
     for _ in range(2):
         page.wait_for_timeout(300)
+        expect(page.get_by_test_id("stProgress")).to_have_count(0)
         expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
         # Widgets are fetched on first use, and stand as skeletons until then.
         expect(page.locator("[data-testid=stSkeleton], [data-stale=true]").locator("visible=true")).to_have_count(0)

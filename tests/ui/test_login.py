@@ -14,7 +14,7 @@ from streamlit import config
 from streamlit.testing.v1 import AppTest
 
 import lab
-from lab.workflows import editing, history, signing
+from lab.workflows import editing, ledger, signing
 from tests.ui.browsing import free_port, listening, press, serving, settle, visit
 
 ROOT = Path(__file__).parents[2]
@@ -91,7 +91,7 @@ def test_beyond_loopback_a_write_is_refused(request, store, shop, cases, address
     app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=60).run()
     app.selectbox(key=f"baseline-{run.suite.name}").set_value(run.run_id).run()
     assert not app.exception
-    assert (history.suite_history(store).pinned == run) is may_write
+    assert (ledger.suite_history(store).pinned == run) is may_write
 
 
 def test_no_page_makes_a_store_of_its_own():

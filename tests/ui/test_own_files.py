@@ -6,7 +6,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 import lab
-from lab.workflows import history, library
+from lab.workflows import ledger, library
 from tests.builders import mcp_tools
 from tests.ui.browsing import choose, click_row, download_table, free_port, listening, press, settle, visit
 
@@ -80,7 +80,7 @@ def test_a_run_from_the_command_line_appears_and_can_be_pinned(page, url, store,
         expect(page.get_by_text("Latest run")).to_contain_text(label)
     settle(page)
     choose(page, "Pinned baseline", "#1 first")
-    assert history.suite_history(store).pinned.label == "first"
+    assert ledger.suite_history(store).pinned.label == "first"
 
 
 def test_users_text_stays_text(page, url, write):

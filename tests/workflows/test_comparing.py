@@ -5,7 +5,7 @@ import yaml
 
 import lab
 from lab.evaluation.shifts import largest_shift
-from lab.workflows import baselines, history
+from lab.workflows import baselines, ledger
 from tests.builders import shop_spec
 
 
@@ -76,10 +76,10 @@ def test_a_catalog_edit_is_comparable_only_when_allowed(against_first, shop, wri
 
 def test_history_marks_changed_inputs_and_counts_flips(store, shop, cases, aliases):
     runs = [lab.run_suite(cases, shop, **options) for options in ({}, {"profile": aliases}, {"top_k": 3})]
-    trend = history.suite_history(store)
+    trend = ledger.suite_history(store)
     assert trend.markers == {runs[2].run_id: ["Top-K"]}
     assert trend.baseline == runs[1]
     baselines.pin_baseline(store, runs[0])
-    assert history.suite_history(store).baseline == runs[0]
+    assert ledger.suite_history(store).baseline == runs[0]
     (flipping,) = history.flipping_cases(store, runs, runs[-1])[1]
     assert (flipping.id, flipping.flips) == ("parcels", 2)

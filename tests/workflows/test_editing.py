@@ -9,7 +9,7 @@ from lab.files.source import SourceFile
 from lab.model.suite import Suite
 from lab.retrieval.retriever import Retriever
 from lab.workflows import editing, library
-from lab.workflows.jobs import RunJob
+from lab.workflows.jobs import start_run
 from lab.workflows.running import Experiment
 from tests.builders import ranked, source
 
@@ -60,7 +60,7 @@ def test_running_an_old_file_again_does_not_undo_a_later_edit(store, shop, cases
 
 def test_a_cancelled_job_stores_nothing(store, shop, write):
     many = write("many.jsonl", [{"query": f"order {n}", "expected_target": "getOrder"} for n in range(3000)])
-    job = RunJob(store, Experiment(read_suite(SourceFile.open(many)), read_catalog([SourceFile.open(shop)])))
+    job = start_run(store, Experiment(read_suite(SourceFile.open(many)), read_catalog([SourceFile.open(shop)])))
     job.cancel()
     job.wait()
     assert "cancelled" in str(job.error)

@@ -8,7 +8,7 @@ from lab.evaluation.ab.reader import read_trial
 from lab.evaluation.gates.reader import parse_gates
 from lab.model.conversation import TrimMode
 from lab.model.run import InputKind
-from lab.workflows import gating, history, library, replay_review, trials
+from lab.workflows import gating, history, ledger, library, replay_review, trials
 from lab.workflows.gating import GateRequest
 from tests.builders import source
 from tests.turns.requests import TOOLS, called, request, sent, trim, user
@@ -122,4 +122,4 @@ def test_the_demo_replays_conversations_and_still_opens_on_its_suite(demo_store)
     coverage = [run.metrics["turn_coverage"] for run in history.all_runs(demo_store, "help-desk")]
     assert len(coverage) == 3
     assert coverage == sorted(set(coverage))
-    assert history.suite_history(demo_store).latest.suite.name == "shop-floor"
+    assert ledger.suite_history(demo_store).latest.suite.name == "shop-floor"

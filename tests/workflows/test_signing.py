@@ -7,7 +7,7 @@ import lab
 from lab.evaluation.gates.reader import parse_gates
 from lab.model.signoff import Access, Decision
 from lab.store.database import Store
-from lab.workflows import baselines, editing, gating, history, library, signing
+from lab.workflows import baselines, editing, gating, history, ledger, library, signing
 from lab.workflows.gating import GateRequest
 
 FLOOR = '[[gate]]\nmetric = "top1_hit_rate"\nmin = 0.9\n'
@@ -55,7 +55,7 @@ def test_the_last_approved_run_is_the_baseline_until_that_is_withdrawn(store, go
     approval = lab.sign_off("good", floor, by="owner")
     blocked = lab.check_gates("bad", relative)
     assert (blocked.passed, blocked.assessment.baseline) == (False, good)
-    assert history.suite_history(store).baseline == good
+    assert ledger.suite_history(store).baseline == good
     withdrawal = lab.withdraw_sign_off("good", by="owner")
     assert (withdrawal.withdraws, withdrawal.previous_hash) == (approval.number, approval.record_hash)
     assert signing.records_of(store) == [approval, withdrawal]

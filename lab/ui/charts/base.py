@@ -17,15 +17,14 @@ def label(text: str, longest: int = 200) -> str:
 
 
 def new_figure(height: int, **layout: Any) -> Figure:
-    figure = go.Figure()
-    figure.update_layout(
-        height=height,
-        margin={"l": 0, "r": 8, "t": 8, "b": 0},
-        legend={"orientation": "h", "yanchor": "bottom", "y": 1.0, "x": 0, "traceorder": "normal"},
-        showlegend=True,
-        dragmode=False,
-    )
-    return figure.update_layout(**layout)
+    usual = {
+        "height": height,
+        "margin": {"l": 0, "r": 8, "t": 8, "b": 0},
+        "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.0, "x": 0, "traceorder": "normal"},
+        "showlegend": True,
+        "dragmode": False,
+    }
+    return go.Figure(layout=usual | layout)
 
 
 def draw(figure: Figure, key: str, alt: str, *, clickable: bool = False) -> Any:

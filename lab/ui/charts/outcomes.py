@@ -93,8 +93,8 @@ def rank_moves(pairs: Sequence[CasePair]) -> Figure:
             marker_color=[palette.translucent(colour, 0.3 + 0.35 * count / most * abs(side)) for *_, count in own],
             hoverinfo="skip",
         )
-    for old, new, count in cells:
-        figure.add_annotation(x=new, y=old, text=f"{count:,}", showarrow=False, font_size=14)
+    look = {"showarrow": False, "font_size": 14}
+    figure.layout.annotations = [{"x": new, "y": old, "text": f"{count:,}"} | look for old, new, count in cells]
     last = len(_RANK_GROUPS) - 0.5
     axis = {"tickvals": list(range(len(_RANK_GROUPS))), "ticktext": _RANK_GROUPS, "showgrid": False, "zeroline": False}
     figure.update_xaxes(title="Rank now", range=[-0.5, last], **axis)

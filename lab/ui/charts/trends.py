@@ -1,28 +1,32 @@
 """A suite's metrics across its runs."""
 
+import math
 import textwrap
+from itertools import pairwise
 
 import plotly.graph_objects as go
 
 from lab import palette
-from lab.evaluation.metrics import HIT_RATES, METRICS, hit_rate_interval, outcome_metric
+from lab.evaluation.metrics import HIT_RATES, METRICS, outcome_metric
+from lab.evaluation.trend import Trend
 from lab.model.outcome import OUTCOME_LABELS, Miss, Status
 from lab.ui.charts.base import Figure, label, new_figure
-from lab.workflows.history import SuiteHistory
 
 _HEIGHT = 290
 _NAMED_TICKS = 8
-_FEW_RUNS = 25
+FEW_RUNS = 25
+_DATED_TICKS = 6
+_NOTES_ACROSS = 24  # how many notes of a change fit side by side
 _LINES = ((palette.BLUE, "circle"), (palette.ORANGE, "diamond"), (palette.GREEN, "square"))
 
 
-def hit_rates(history: SuiteHistory) -> Figure:
-    figure = _trend(history, yaxis={"tickformat": ".0%", "range": [0, 1.03]})
-    numbers = _numbers(history)
+def hit_rates(trend: Trend) -> Figure:
+    figure = _axes(trend, yaxis={"tickformat": ".0%", "range": [0, 1.03]})
+    numbers = trend.numbers
     for key, (colour, symbol) in zip(HIT_RATES, _LINES, strict=True):
-        shares = [rate or 0 for rate in _values(history, key)]
-        lows, highs = zip(*(hit_rate_interval(run.metrics, key) or (0, 0) for run in history.runs), strict=True)
-        line = _line(history, key, colour, symbol)
+        shares = [rate or 0 for rate in trend.values(key)]
+        lows, highs = zip(*trend.bands(key), strict=True)
+        line = _line(trend, key, colour, symbol)
         line.update(customdata=list(zip(lows, highs, strict=True)), legendgroup=key)
         line.update(hovertemplate="%{y:.1%} (%{customdata[0]:.1%} to %{customdata[1]:.1%})")
         if len(numbers) == 1:  # a band needs two points
@@ -42,103 +46,114 @@ def hit_rates(history: SuiteHistory) -> Figure:
     return figure
 
 
-def candidate_counts(history: SuiteHistory) -> Figure:
-    most = max(count or 1 for count in _values(history, "max_candidate_count"))
-    figure = _trend(history, yaxis={"range": [0, most * 1.12]})
+def candidate_counts(trend: Trend) -> Figure:
+    most = max(count or 1 for count in trend.peaks("max_candidate_count"))
+    figure = _axes(trend, yaxis={"range": [0, most * 1.12]})
     for key, (colour, symbol) in zip(("avg_candidate_count", "max_candidate_count"), _LINES, strict=False):
-        figure.add_trace(_line(history, key, colour, symbol).update(hovertemplate="%{y:.3~r}"))
-    return figure
+        figure.add_trace(_line(trend, key, colour, symbol).update(hovertemplate="%{y:.3~r}"))
+    return figure.update_traces(y=trend.peaks("max_candidate_count"), selector=1)
 
 
-def selector(history: SuiteHistory) -> Figure:
-    figure = _trend(history, barmode="stack", bargap=0.55, yaxis={"rangemode": "nonnegative", "tickformat": ",d"})
-    rescued, broken, overrides = (
-        _values(history, f"selector_{kind}_count") for kind in ("rescued", "broken", "override")
+def selector(trend: Trend) -> Figure:
+    figure = _axes(
+        trend, barmode="stack", bargap=_gap(trend, 0.55), yaxis={"rangemode": "nonnegative", "tickformat": ",d"}
     )
+    rescued, broken, overrides = (trend.values(f"selector_{kind}_count") for kind in ("rescued", "broken", "override"))
     neither = [(o or 0) - (r or 0) - (b or 0) for o, r, b in zip(overrides, rescued, broken, strict=True)]
-    figure.add_bar(x=_numbers(history), y=rescued, name="Rescued", marker_color=palette.BLUE)
-    figure.add_bar(x=_numbers(history), y=broken, name="Broken", marker_color=palette.RED)
-    if any(neither):
-        figure.add_bar(x=_numbers(history), y=neither, name="Other overrides", marker_color=palette.NEUTRAL)
-    figure.add_trace(_line(history, "selector_ambiguity_count", palette.ORANGE, "diamond").update(name="Ambiguous"))
-    return _whole_ticks(figure, [*overrides, *_values(history, "selector_ambiguity_count")])
+    figure.add_bar(x=trend.numbers, y=rescued, name="Rescued", marker_color=palette.BLUE)
+    figure.add_bar(x=trend.numbers, y=broken, name="Broken", marker_color=palette.RED)
+    if any(count > 1e-9 for count in neither):
+        figure.add_bar(x=trend.numbers, y=neither, name="Other overrides", marker_color=palette.NEUTRAL)
+    figure.add_trace(_line(trend, "selector_ambiguity_count", palette.ORANGE, "diamond").update(name="Ambiguous"))
+    return _whole_ticks(figure, [*overrides, *trend.values("selector_ambiguity_count")])
 
 
-def misses(history: SuiteHistory) -> Figure:
-    figure = _trend(history, barmode="stack", bargap=0.35 if len(history.runs) <= _FEW_RUNS else 0)
+def misses(trend: Trend) -> Figure:
+    figure = _axes(trend, barmode="stack", bargap=_gap(trend, 0.35))
     for outcome in (*Miss, Status.ERROR):
-        if any(counts := _values(history, outcome_metric(outcome))):
+        if any(counts := trend.values(outcome_metric(outcome))):
             colour = palette.OUTCOME_COLOURS[outcome]
-            figure.add_bar(x=_numbers(history), y=counts, name=OUTCOME_LABELS[outcome], marker_color=colour)
+            figure.add_bar(x=trend.numbers, y=counts, name=OUTCOME_LABELS[outcome], marker_color=colour)
     return _whole_ticks(figure, [count for bars in figure.data for count in bars.y]) if figure.data else None
 
 
-def rates(history: SuiteHistory, *keys: str) -> Figure:
-    figure = _trend(history, yaxis={"tickformat": ".0%", "range": [0, 1.03]})
+def rates(trend: Trend, *keys: str) -> Figure:
+    figure = _axes(trend, yaxis={"tickformat": ".0%", "range": [0, 1.03]})
     for key, (colour, symbol) in zip(keys, _LINES, strict=False):
-        figure.add_trace(_line(history, key, colour, symbol).update(hovertemplate="%{y:.1%}"))
+        figure.add_trace(_line(trend, key, colour, symbol).update(hovertemplate="%{y:.1%}"))
     return figure
 
 
-def amounts(history: SuiteHistory, *keys: str) -> Figure:
-    figure = _trend(history, yaxis={"rangemode": "tozero"})
+def amounts(trend: Trend, *keys: str) -> Figure:
+    figure = _axes(trend, yaxis={"rangemode": "tozero"})
     for key, (colour, symbol) in zip(keys, _LINES, strict=False):
-        figure.add_trace(_line(history, key, colour, symbol).update(hovertemplate="%{y:,.0f}"))
+        figure.add_trace(_line(trend, key, colour, symbol).update(hovertemplate="%{y:,.0f}"))
     return figure
 
 
-def unsatisfied_fields(history: SuiteHistory) -> Figure:
-    counts, colour = _values(history, "unsatisfied_field_count"), palette.OUTCOME_COLOURS[Miss.PRODUCER_MISSING]
-    figure = _trend(history, bargap=0.55, yaxis={"rangemode": "nonnegative"})
+def unsatisfied_fields(trend: Trend) -> Figure:
+    counts, colour = trend.values("unsatisfied_field_count"), palette.OUTCOME_COLOURS[Miss.PRODUCER_MISSING]
+    figure = _axes(trend, bargap=_gap(trend, 0.55), yaxis={"rangemode": "nonnegative"})
     return _whole_ticks(
-        figure.add_bar(x=_numbers(history), y=counts, name="Unsatisfied fields", marker_color=colour), counts
+        figure.add_bar(x=trend.numbers, y=counts, name="Unsatisfied fields", marker_color=colour), counts
     )
 
 
-def _trend(history: SuiteHistory, **layout: object) -> Figure:
-    numbers = _numbers(history)
-    figure = new_figure(_HEIGHT, hovermode="x unified", **layout)
-    figure.update_xaxes(range=[numbers[0] - 0.5, numbers[-1] + 0.5], tickangle=0)
-    if len(numbers) <= _NAMED_TICKS:
-        names = (textwrap.wrap(run.label or run.setup.engine, 10, max_lines=2, placeholder="…") for run in history.runs)
-        ticks = ["<br>".join([f"#{number}", *map(label, name)]) for number, name in zip(numbers, names, strict=True)]
-        figure.update_xaxes(tickvals=numbers, ticktext=ticks, tickfont_size=11)
-    elif len(numbers) <= _FEW_RUNS:
-        ticks = [label(run.title, 16) for run in history.runs]
-        figure.update_xaxes(tickvals=numbers, ticktext=ticks, tickfont_size=11, tickangle=-45)
+def _axes(trend: Trend, **layout: object) -> Figure:
+    numbers, margin = trend.numbers, trend.runs_per_point / 2
+    span = {"range": [numbers[0] - margin, numbers[-1] + margin], "tickprefix": "#", "tickfont_size": 11}
+    return new_figure(_HEIGHT, hovermode="x unified", xaxis=span | _ticks(trend), **_changes(trend), **layout)
+
+
+def _ticks(trend: Trend) -> dict[str, object]:
+    runs, angle = trend.runs, 0
+    if len(runs) <= _NAMED_TICKS:
+        names = (textwrap.wrap(run.label or run.setup.engine, 10, max_lines=2, placeholder="…") for run in runs)
+        texts = ["<br>".join([f"#{run.number}", *map(label, name)]) for run, name in zip(runs, names, strict=True)]
+    elif len(runs) <= FEW_RUNS:
+        texts, angle = [label(run.title, 16) for run in runs], -45
     else:
-        figure.update_xaxes(tickprefix="#", tickformat="d")
-    changed = [(run.number - 0.5, inputs) for run in history.runs if (inputs := history.markers.get(run.run_id))]
-    line = {"color": palette.NEUTRAL, "dash": "dot", "width": 1.5}
-    figure.update_layout(
-        shapes=[{"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": line} for x, _ in changed]
-    )
-    for x, inputs in changed[-_NAMED_TICKS:]:
-        place = {"x": x, "yref": "paper", "y": 0, "yanchor": "bottom", "xanchor": "left"}
-        figure.add_annotation(
-            text=f"{', '.join(inputs)} changed", textangle=-90, showarrow=False, font_size=11, **place
-        )
-    return figure
+        step = (runs[-1].number - runs[0].number) / _DATED_TICKS
+        places = [runs[0].number + step * (at + 0.5) for at in range(_DATED_TICKS)]
+        runs = list(dict.fromkeys(min(runs, key=lambda run: abs(run.number - place)) for place in places))
+        texts = [f"#{run.number}<br>{run.created_at:%Y-%m-%d}" for run in runs]
+    return {"tickvals": [run.number for run in runs], "ticktext": texts, "tickangle": angle}
 
 
-def _line(history: SuiteHistory, key: str, colour: str, symbol: str) -> Figure:
+def _changes(trend: Trend) -> dict[str, object]:
+    """Dotted lines, each with a note where there is room. Many are only short marks at the foot."""
+    changes, numbers = trend.changes(), trend.numbers
+    are_many = len(changes) > _NOTES_ACROSS / 2
+    line = {"color": palette.NEUTRAL, "dash": "solid" if are_many else "dot", "width": 1.5}
+    height = {"yref": "paper", "y0": 0, "y1": 0.04 if are_many else 1}
+    place = {"yref": "paper", "y": 0, "yanchor": "bottom", "xanchor": "left", "textangle": -90, "showarrow": False}
+    room = (numbers[-1] - numbers[0]) / _NOTES_ACROSS
+    notes = [
+        {"x": x, "text": f"{', '.join(changes[x])} changed", "font_size": 11} | place
+        for x, following in pairwise([*changes, math.inf])
+        if following - x >= room and not are_many
+    ]
+    return {
+        "shapes": [{"type": "line", "x0": x, "x1": x, "line": line} | height for x in changes],
+        "annotations": notes,
+    }
+
+
+def _gap(trend: Trend, between_few: float) -> float:
+    return between_few if len(trend.groups) <= FEW_RUNS else 0
+
+
+def _line(trend: Trend, key: str, colour: str, symbol: str) -> Figure:
     return go.Scatter(
-        x=_numbers(history),
-        y=_values(history, key),
+        x=trend.numbers,
+        y=trend.values(key),
         name=METRICS[key].label,
-        mode="lines+markers" if len(history.runs) <= _FEW_RUNS else "lines",
+        mode="lines+markers" if len(trend.groups) <= FEW_RUNS else "lines",
         line={"color": colour, "width": 2},
         marker={"symbol": symbol, "size": 8},
     )
 
 
 def _whole_ticks(figure: Figure, counts: list[float | None]) -> Figure:
+    figure.update_yaxes(hoverformat=",.1~f")  # a point of several runs is their mean
     return figure.update_yaxes(dtick=1) if max(count or 0 for count in counts) < 5 else figure
-
-
-def _numbers(history: SuiteHistory) -> list[int]:
-    return [run.number for run in history.runs]
-
-
-def _values(history: SuiteHistory, key: str) -> list[float | None]:
-    return [run.metrics.get(key) for run in history.runs]

@@ -16,13 +16,13 @@ from lab.ui.charts.base import draw
 from lab.ui.session import current_store
 from lab.ui.views import case_detail, shared, welcome
 from lab.ui.views.trimming import trial, turns
-from lab.workflows import history
+from lab.workflows import history, ledger
 from lab.workflows.case_list import ALL, MISSES, default_filter, filter_cases
 
 
 def show() -> None:
     store = current_store()
-    runs = history.all_runs(store)
+    runs = ledger.all_runs(store)
     if not runs:
         welcome.show()
         return

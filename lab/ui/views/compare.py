@@ -19,7 +19,7 @@ from lab.ui.charts.base import draw
 from lab.ui.session import current_store
 from lab.ui.views import cautions, lanes, shared, welcome
 from lab.ui.views.trimming import changes
-from lab.workflows import comparing, history
+from lab.workflows import comparing, ledger
 from lab.workflows.case_list import CHANGE_FILTERS, default_change_filter, filter_changes
 
 MOST_RUNS = 4
@@ -28,7 +28,7 @@ _LONG_SETTING = 40
 
 def show() -> None:
     store = current_store()
-    runs = history.all_runs(store)
+    runs = ledger.all_runs(store)
     if not runs:
         welcome.show()
         return
@@ -40,7 +40,7 @@ def show() -> None:
         return
     address.remember_suite(chosen[-1].suite.name)
     allowed = shared.allows_catalog_change()
-    comparison = comparing.compare(store, [run.run_id for run in chosen], allow_catalog_change=allowed)
+    comparison = comparing.compare_found(store, tuple(chosen), allow_catalog_change=allowed)
     against = next(
         (c for c in comparison.comparisons if c.run.run_id == address.read("against")), comparison.comparisons[-1]
     )
@@ -74,12 +74,12 @@ def _choose_runs(store: Store, runs: list[Run]) -> list[Run]:
     if len(wanted) > MOST_RUNS:
         raise LabError(f"The link names {len(wanted)} runs.", f"Compare at most {MOST_RUNS} here.")
     if wanted:
-        chosen = history.find_runs(store, wanted)
+        chosen = ledger.find_runs(store, wanted)
     else:
         chosen = (
             []
             if st.session_state.get("url-runs") == []
-            else history.default_comparison(store, address.remembered_suite())
+            else ledger.default_comparison(store, address.remembered_suite())
         )
         address.write(runs=address.run_ids(chosen))
     names = shared.run_names(runs)

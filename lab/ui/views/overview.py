@@ -1,5 +1,6 @@
 """One suite across its runs."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import streamlit as st
@@ -12,14 +13,11 @@ from lab.model.run import Run
 from lab.text import counted
 from lab.ui import address, markup, tables
 from lab.ui.address import Page
-from lab.ui.charts import trends
-from lab.ui.charts.base import Figure, draw
 from lab.ui.session import current_store
-from lab.ui.views import headline, shared, welcome
+from lab.ui.views import headline, shared, trends, welcome
 from lab.ui.views.compare import MOST_RUNS
-from lab.workflows import baselines
-from lab.workflows import history as workflows
-from lab.workflows.history import SuiteHistory
+from lab.workflows import baselines, ledger
+from lab.workflows.ledger import SuiteHistory
 
 _HEADLINE = (*HIT_RATES, "pass_rate", "avg_candidate_count", "selector_ambiguity_count")
 _LISTED = {
@@ -27,15 +25,11 @@ _LISTED = {
     RunKind.REPLAY: ("turn_coverage", "token_saving", "avg_candidate_count"),
     RunKind.AB: FIGURES[RunKind.AB],
 }
-_STACK_CHARTS = (
-    ("Latency", "Of the calls to an outside engine", ("median_latency_ms", "p95_latency_ms")),
-    ("Model tokens", "For a whole run, as the model's server counted", ("model_input_tokens", "model_output_tokens")),
-)
 _FORMATS = {Unit.RATE: "%.1f%%", Unit.SCORE: "%.3f", Unit.MEAN: "%.1f", Unit.COUNT: "localized", Unit.MONEY: "%.4f"}
 
 
 def show() -> None:
-    history = workflows.suite_history(current_store(), address.read("suite"), prefer=address.remembered_suite())
+    history = ledger.suite_history(current_store(), address.read("suite"), prefer=address.remembered_suite())
     if history is None:
         welcome.show()
         return
@@ -43,7 +37,7 @@ def show() -> None:
     address.remember_suite(history.latest.suite.name)
     _toolbar(history)
     _headline(history)
-    _trends(history)
+    trends.show(history)
     _runs(history)
 
 
@@ -103,66 +97,29 @@ def _headline(history: SuiteHistory) -> None:
     headline.show(latest, keys, against, is_comparable=not changed)
 
 
-def _charts(history: SuiteHistory) -> list[tuple[str, str, Figure]]:
-    if history.latest.kind is RunKind.AB:
-        return [
-            ("Resolve rate", "Of each imported arm", trends.rates(history, "resolve_rate")),
-            ("Tokens", "For a task, as measured", trends.amounts(history, "avg_input_tokens", "avg_output_tokens")),
-        ]
-    if history.latest.kind is RunKind.REPLAY:
-        return [
-            (
-                "Coverage and saving",
-                "The saving is an estimate",
-                trends.rates(history, "turn_coverage", "token_saving"),
-            ),
-            ("Candidates", "How many tools the model sees in a turn", trends.candidate_counts(history)),
-        ]
-    charts = [
-        ("Hit rates", "With their 95% intervals", trends.hit_rates(history)),
-        ("Misses", "Cases that failed, by category", trends.misses(history)),
-        ("Candidates", "How many tools the model sees for a query", trends.candidate_counts(history)),
-        ("Selector", "Overrides of the model's choice, and selections on weak evidence", trends.selector(history)),
-    ]
-    if any(run.metrics.get("plan_hit_rate") is not None for run in history.runs):
-        charts[2:2] = [
-            (
-                "Plan and execute",
-                "Among the cases that have those stages",
-                trends.rates(history, "plan_hit_rate", "execute_pass_rate"),
-            ),
-            ("Unsatisfied fields", "Required inputs that nothing fills", trends.unsatisfied_fields(history)),
-        ]
-    for title, note, keys in _STACK_CHARTS:
-        if any(run.metrics.get(keys[0]) is not None for run in history.runs):
-            charts.append((title, note, trends.amounts(history, *keys)))
-    return charts
-
-
-def _trends(history: SuiteHistory) -> None:
-    with st.grid(2, min_column_width=420):
-        for title, note, figure in _charts(history):
-            with st.card(title, caption=note):
-                if figure:
-                    draw(figure, f"trend-{title.lower().replace(' ', '-')}", f"{title} across runs")
-                else:
-                    markup.success("No run has had a miss.")
-
-
 def _runs(history: SuiteHistory) -> None:
     runs = history.runs[::-1]
     card = st.card("Runs", caption=f"Tick 2 to {MOST_RUNS} runs to compare them, or one to see its cases.")
     actions = card.header_extras.container(horizontal=True, width="content")
     number = st.column_config.NumberColumn
     kind = history.latest.kind
-    columns: dict[str, Any] = {"#": number(width=40), "Label": None}
+    columns: dict[str, Any] = {"#": number(width=50), "Label": None}
     columns |= {} if kind is RunKind.AB else {"Engine": None, "Profile": None}
     for metric in map(METRICS.__getitem__, _LISTED[kind]):
         columns[metric.heading] = number(headline.short_label(metric), format=_FORMATS[metric.unit])
     columns |= {"Note": None, "Time (UTC)": None}
-    rows = [_row(history, run) for run in runs]
+    rows = [_row(history, run, _LISTED[kind]) for run in runs]
     key = f"runs-{history.latest.run_id}"  # a new run shifts the rows, so it ends the selection
-    event = tables.grid("runs", rows, card, columns=columns, key=key, on_select="rerun", selection_mode="multi-row")
+    event = tables.grid(
+        "runs",
+        rows,
+        card,
+        columns=columns,
+        in_full=lambda: [_row(history, run, metrics_of(kind)) for run in runs],
+        key=key,
+        on_select="rerun",
+        selection_mode="multi-row",
+    )
     chosen = sorted((runs[position] for position in event.selection.rows), key=lambda run: run.number)
     if len(chosen) == 1:
         if actions.button("See its cases", type="primary"):
@@ -171,7 +128,7 @@ def _runs(history: SuiteHistory) -> None:
         Page.COMPARE.open(runs=address.run_ids(chosen))
 
 
-def _row(history: SuiteHistory, run: Run) -> dict[str, Any]:
+def _row(history: SuiteHistory, run: Run, keys: Iterable[str]) -> dict[str, Any]:
     notes = ["baseline"] * (run is history.pinned) + [f"{name} changed" for name in history.markers.get(run.run_id, ())]
     if record := history.decisions.get(run.run_id):
         notes.append(record.decision + " with waivers" * record.basis.rests_on_waivers)
@@ -183,4 +140,4 @@ def _row(history: SuiteHistory, run: Run) -> dict[str, Any]:
         "Profile": run.profile and run.profile.title,
         "Note": ", ".join(notes),
         "Time (UTC)": f"{run.created_at:%Y-%m-%d %H:%M}",
-    } | {metric.heading: metric.for_table(run.metrics.get(key)) for key, metric in metrics_of(run.kind).items()}
+    } | {METRICS[key].heading: METRICS[key].for_table(run.metrics.get(key)) for key in keys}

@@ -13,7 +13,7 @@ from lab.model.run import InputVersion, Run
 from lab.store.database import Store
 from lab.ui import address, markup
 from lab.ui.address import NONE, Page
-from lab.workflows import history
+from lab.workflows import ledger
 
 
 def run_names(runs: Sequence[Run]) -> dict[str, str]:
@@ -25,7 +25,7 @@ def run_names(runs: Sequence[Run]) -> dict[str, str]:
 def chosen_run(store: Store, runs: Sequence[Run]) -> Run:
     """The one that the URL names, or else the latest of the suite in view."""
     usual = next((run for run in reversed(runs) if run.suite.name == address.remembered_suite()), runs[-1])
-    run = history.find_runs(store, [address.read("run")])[0] if address.read("run") else usual
+    run = ledger.find_runs(store, [address.read("run")])[0] if address.read("run") else usual
     address.remember_suite(run.suite.name)
     address.write(run=run.run_id)
     return run
@@ -105,9 +105,9 @@ def filter_pills(labels: Mapping[str, str], counts: Mapping[str, int], parameter
     )
 
 
-def tabs(titles: Mapping[str, str], parameter: str = "tab", label: str = "View") -> str:
-    """The one that the URL names, or else the first."""
-    chosen = address.read(parameter) if address.read(parameter) in titles else next(iter(titles))
+def tabs(titles: Mapping[str, str], parameter: str = "tab", label: str = "View", usual: str = "") -> str:
+    """The one that the URL names, or else the `usual` one, or the first."""
+    chosen = address.read(parameter) if address.read(parameter) in titles else usual or next(iter(titles))
     binding = address.bound(parameter, chosen, among=titles)
     st.segmented_control(
         label,

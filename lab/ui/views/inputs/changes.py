@@ -8,7 +8,7 @@ from lab.evaluation.impact import Role, Touch
 from lab.model.outcome import CaseRow
 from lab.model.run import InputKind, InputVersion
 from lab.retrieval.engine import DEFAULT_ENGINE, ENGINES
-from lab.ui import address, markup, tables
+from lab.ui import address, markup, tables, waiting
 from lab.ui.views import shared
 from lab.ui.views.inputs.bench import Bench
 from lab.workflows.catalog_changes import CatalogChanges, compare_stored
@@ -34,14 +34,9 @@ def show(bench: Bench) -> None:
     markup.caption(
         engine != bench.engine and f"An outside engine has only its own catalog, so the cases run on {engine}."
     )
-    bar = st.empty()
-
-    def show_progress(done: int, total: int) -> None:
-        if done % 50 == 0:
-            bar.progress(done / total, "Running the cases on both versions")
-
-    found = compare_stored(bench.store, (earlier, bench.catalog), bench.suite, bench.profile, engine, show_progress)
-    bar.empty()
+    found = waiting.result(compare_stored(bench.store, (earlier, bench.catalog), bench.suite, bench.profile, engine))
+    if found is None:
+        return
     markup.note(f"From {earlier.title} to {bench.catalog.title}.", found.summary)
     if found.changes:
         change = _choose_change(found, f"{earlier.content_hash}-{bench.catalog.content_hash}")

@@ -7,11 +7,11 @@ import streamlit as st
 from lab.evaluation.metrics import HIT_RATES, METRICS
 from lab.model.run import Run
 from lab.model.suite import MAX_TOP_K, Mode
-from lab.ui import address, markup
+from lab.ui import address, markup, waiting
 from lab.ui.address import Page
 from lab.ui.views.inputs.bench import Bench, unsaved_rows
-from lab.workflows import history, library, stack
-from lab.workflows.jobs import RunJob
+from lab.workflows import jobs, ledger, library, stack
+from lab.workflows.jobs import Job
 from lab.workflows.running import Experiment, git_commit
 from lab.workflows.targets import DEMO_TARGET, choose_target, configured_targets
 
@@ -78,18 +78,18 @@ def start_run(
             target=choose_target(target),
             git_commit=git_commit(Path()),
         )
-        st.session_state["job"] = RunJob(bench.store, experiment)
+        st.session_state["job"] = jobs.start_run(bench.store, experiment)
 
 
 def status(bench: Bench) -> None:
     """Of the last run that this browser tab started."""
-    job: RunJob | None = st.session_state.get("job")
+    job: Job[Run] | None = st.session_state.get("job")
     if job and job.is_running:
-        _progress(job)
+        waiting.progress(job, can_cancel=True)
     elif job and job.error:
         markup.error(job.error)
-    elif job and job.run:
-        _result(bench, job.run)
+    elif job and job.value:
+        _result(bench, job.value)
 
 
 def target_choice(bench: Bench) -> str | None:
@@ -110,22 +110,13 @@ def target_choice(bench: Bench) -> str | None:
     )
 
 
-@st.fragment(run_every=0.4)
-def _progress(job: RunJob) -> None:
-    if not job.is_running:
-        st.rerun()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.progress(job.step.share, str(job.step))
-        st.button("Cancel", on_click=job.cancel)
-
-
 def _result(bench: Bench, run: Run) -> None:
     rates = ", ".join(f"{METRICS[key].label} {METRICS[key].format(run.metrics[key])}" for key in HIT_RATES)
     markup.success(f"The run {run.title} of {run.suite.name} is stored.", f"{rates}.")
     markup.warnings(run.warnings)
     with st.container(horizontal=True):
         Page.CASES.link("See its cases", run=run.run_id)
-        if earlier := [other for other in history.all_runs(bench.store, run.suite.name) if other.number < run.number]:
+        if earlier := [other for other in ledger.runs_of(bench.store, run.suite.name) if other.number < run.number]:
             Page.COMPARE.link("Compare with the run before", runs=address.run_ids([earlier[-1], run]))
         Page.SIGNOFF.link("Check its gates", run=run.run_id)
         Page.OVERVIEW.link("See the trend", suite=run.suite.name)

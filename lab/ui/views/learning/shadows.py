@@ -10,10 +10,10 @@ from lab.model.signals import LEARNING
 from lab.model.trace import Trace
 from lab.text import some_of
 from lab.tuning.shadow import Learning, Shadow, State
-from lab.ui import address, markup, tables
+from lab.ui import address, markup, tables, waiting
 from lab.ui.views import gains
 from lab.ui.views.inputs import run
-from lab.ui.views.tune.desk import Desk, progress
+from lab.ui.views.tune.desk import Desk
 from lab.workflows import learning
 
 _STATES = {State.READY: "Ready", State.BLOCKED: "Blocked", State.PROMOTED: "Promoted"}
@@ -21,8 +21,8 @@ _MOST_ROWS = 12
 
 
 def show(desk: Desk, traces: Sequence[Trace]) -> None:
-    with progress("Trying what was learned") as on_progress:
-        found = desk.workbench.learning(traces, on_progress)
+    if (found := waiting.result(desk.workbench.learning(traces))) is None:
+        return
     with st.container():
         markup.warnings(found.warnings)
     if not found.shadows:

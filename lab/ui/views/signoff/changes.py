@@ -11,7 +11,7 @@ from lab.ui import address, markup
 from lab.ui.address import Page
 from lab.ui.views import shared
 from lab.workflows import comparing
-from lab.workflows.history import SuiteHistory
+from lab.workflows.ledger import SuiteHistory
 
 
 def show(store: Store, suite: SuiteHistory, run: Run, *, allow_catalog_change: bool) -> None:
@@ -25,7 +25,7 @@ def show(store: Store, suite: SuiteHistory, run: Run, *, allow_catalog_change: b
                 else "No run of this suite has been approved yet."
             )
             return
-        comparison = comparing.compare(store, [approved.run_id, run.run_id], allow_catalog_change=allow_catalog_change)
+        comparison = comparing.compare_found(store, (approved, run), allow_catalog_change=allow_catalog_change)
         compared = comparison.comparisons[0]
         markup.text(markup.tag("span", "Against ", markup.tag("strong", approved.title), f": {compared.summary}"))
         if comparison.comparable:

@@ -9,7 +9,7 @@ from lab.reports.content import Report, history_table
 from lab.store.database import Store
 from lab.ui import markup, tables
 from lab.workflows import signing
-from lab.workflows.history import SuiteHistory
+from lab.workflows.ledger import SuiteHistory
 
 
 def form(store: Store, suite: SuiteHistory, run: Run, report: Report | None) -> None:
@@ -45,6 +45,8 @@ def form(store: Store, suite: SuiteHistory, run: Run, report: Report | None) -> 
 def history(suite: SuiteHistory) -> None:
     if suite.records:
         table = history_table(suite.records[::-1], suite.runs)
-        tables.prose_card("History", "signoffs", table.header, table.rows, "The suite's decisions, the newest first")
+        tables.prose_card(
+            "History", "signoffs", table.header, table.rows, "The suite's decisions, the newest first", 15
+        )
     else:
         st.card("History").write("No run of this suite has been signed.")

@@ -5,14 +5,12 @@ import streamlit as st
 from lab.errors import LabError, choose_from
 from lab.model.run import InputKind, InputVersion, Run
 from lab.reports.content import acceptance_figures
-from lab.store.database import Store
 from lab.ui import address, markup, tables
 from lab.ui.session import current_store
 from lab.ui.views import cautions, shared, welcome
 from lab.ui.views.signoff import changes, decision, editor, verdict
-from lab.workflows import gating, history, library, signing
-from lab.workflows.gating import GateRequest
-from lab.workflows.history import SuiteHistory
+from lab.workflows import comparing, ledger, library, verdicts
+from lab.workflows.ledger import SuiteHistory
 from lab.workflows.library import Shelf
 
 _DRAFT = "draft"
@@ -20,13 +18,15 @@ _DRAFT = "draft"
 
 def show() -> None:
     store = current_store()
-    runs = history.all_runs(store)
+    runs = ledger.all_runs(store)
     if not runs:
         welcome.show()
         return
     run = shared.chosen_run(store, runs)
-    suite, shelf = history.history_of(store, run), library.read_shelf(store)
-    version = _toolbar(store, runs, run, suite, shelf)
+    suite, shelf = ledger.history_of(store, run.suite.name), library.read_shelf(store)
+    named = ledger.find_runs(store, [address.read("baseline")])[0] if address.read("baseline") else None
+    usual, allowed = verdicts.default_baseline(store, run), shared.allows_catalog_change()
+    version = _toolbar(runs, run, suite, shelf, named, usual)
     report = None
     with st.container():
         if version is None:
@@ -35,19 +35,14 @@ def show() -> None:
                 "Below is a draft from what this run measured. Edit it, then save or download it.",
             )
         else:
-            request = GateRequest(
-                run.run_id,
-                library.load_gates(store, version),
-                address.read("baseline") or None,
-                shared.allows_catalog_change(),
-            )
             try:
-                report = signing.report_on(store, gating.assess(store, request))
+                report = verdicts.report(store, run, version, named, allow_catalog_change=allowed)
             except LabError as error:
                 markup.error(error)
-                cautions.show(gating.cautions_without_verdict(store, request), "refused")
         if report:
             verdict.banner(report)
+        elif baseline := named or usual:
+            cautions.show(comparing.compare_found(store, (baseline, run)).comparisons[0].cautions, "no-verdict")
     decision.form(store, suite, run, report)
     if report:
         verdict.gates(report)
@@ -58,21 +53,21 @@ def show() -> None:
         tables.prose_card(
             "Acceptance figures", "figures", figures.header, figures.rows, "Shown whether or not a gate bounds them"
         )
-        changes.show(store, suite, run, allow_catalog_change=shared.allows_catalog_change())
+        changes.show(store, suite, run, allow_catalog_change=allowed)
     decision.history(suite)
     if report:
         with st.expander("Edit the gates and waivers", icon=":material/edit:"):
             editor.show(store, run, version)
 
 
-def _toolbar(store: Store, runs: list[Run], run: Run, suite: SuiteHistory, shelf: Shelf) -> InputVersion | None:
+def _toolbar(
+    runs: list[Run], run: Run, suite: SuiteHistory, shelf: Shelf, named: Run | None, usual: Run | None
+) -> InputVersion | None:
     names = shared.run_names(runs)
     choices = {str(version.version): version for version in shelf.versions[InputKind.GATES].get(run.suite.name, [])}
     chosen = address.read("gates") or next(iter(choices), _DRAFT)
     if chosen not in (*choices, _DRAFT):
         raise LabError(f"The suite's gates have no version {chosen!r}.", choose_from(chosen, [*choices, _DRAFT]))
-    named = history.find_runs(store, [address.read("baseline")])[0] if address.read("baseline") else None
-    usual = gating.default_baseline(store, run)
     baselines = {other.run_id: other.title for other in (*reversed(suite.runs), named) if other}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title("Sign-off", anchor=False, width="stretch")

@@ -4,12 +4,11 @@ from typing import Any
 
 import streamlit as st
 
-from lab.errors import LabError
 from lab.evaluation.metrics import METRICS
 from lab.evaluation.replay.costs import Estimate, Pricing, estimate
 from lab.model.conversation import TrimMode
 from lab.model.run import Run
-from lab.ui import address, markup, tables
+from lab.ui import address, markup, tables, waiting
 from lab.ui.charts import trimming
 from lab.ui.charts.base import draw
 from lab.workflows import replay_review
@@ -32,11 +31,7 @@ _LARGEST = 10**7
 def show(card: Any, subject: Subject, run: Run) -> None:
     with card:
         pricing = _pricing()
-        try:
-            with st.spinner("Replaying each request"):
-                traffic = replay_review.traffic(subject, run.setup.engine)
-        except LabError as error:
-            markup.error(error)
+        if (traffic := waiting.result(replay_review.traffic(subject, run.setup.engine))) is None:
             return
         estimates = {_NAMES[mode]: estimate(sent.requests, pricing) for mode, sent in traffic.items()}
         full = estimates[_NAMES[None]]

@@ -4,11 +4,10 @@ from typing import Any
 
 import streamlit as st
 
-from lab.errors import LabError
 from lab.model.run import Run
 from lab.retrieval.engine import HYBRID
 from lab.store.database import Store
-from lab.ui import address, markup, tables
+from lab.ui import address, markup, tables, waiting
 from lab.ui.charts import trimming
 from lab.ui.charts.base import draw
 from lab.workflows import replay_review
@@ -18,19 +17,17 @@ from lab.workflows.replay_review import Subject
 def sweep(card: Any, subject: Subject, run: Run) -> None:
     is_hybrid = run.setup.engine == HYBRID
     with_hybrid = is_hybrid or bool(address.read("hybrid"))
-    sweeps = {}
     with card:
         chart = st.container()
         if not is_hybrid:
             why = "It embeds the catalog and the turns, and downloads its model the first time."
             st.toggle("Include the hybrid engine", help=why, **address.bound("hybrid", with_hybrid))
-        with chart, st.spinner("Replaying with each engine and k"):
-            for engine in replay_review.engines_to_sweep(with_hybrid=with_hybrid):
-                try:
-                    sweeps[engine] = replay_review.sweep(subject, engine)
-                except LabError as error:
-                    markup.error(error)
         with chart:
+            if (found := waiting.result(replay_review.sweeps(subject, with_hybrid=with_hybrid))) is None:
+                return
+            sweeps = found.points
+            for error in found.errors:
+                markup.error(error)
             figure = trimming.coverage_against_saving(sweeps, run.setup.engine, subject.policy.top_k)
             draw(figure, "sweep", "Turn coverage against token saving, for each engine and k")
         if HYBRID in sweeps and replay_review.has_other_model(subject, run):

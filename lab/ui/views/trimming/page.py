@@ -13,7 +13,7 @@ from lab.ui import address, markup
 from lab.ui.session import current_store
 from lab.ui.views import headline, shared
 from lab.ui.views.trimming import costs, findings, new_replay, trial, turns
-from lab.workflows import history
+from lab.workflows import ledger
 from lab.workflows.replay_review import Subject
 
 _VIEWS = {RunKind.REPLAY.value: "Replay", RunKind.AB.value: "A/B on a real agent"}
@@ -21,8 +21,8 @@ _VIEWS = {RunKind.REPLAY.value: "Replay", RunKind.AB.value: "A/B on a real agent
 
 def show() -> None:
     store = current_store()
-    runs = history.all_runs(store)
-    named = history.find_runs(store, [address.read("run")])[0] if address.read("run") else None
+    runs = ledger.all_runs(store)
+    named = ledger.find_runs(store, [address.read("run")])[0] if address.read("run") else None
     if named and named.kind is RunKind.SUITE:
         raise LabError(f"The run {named.title} is a suite's run.", "This page shows replays and A/B results.")
     kind = named.kind if named else RunKind.AB if address.read("view") == RunKind.AB else RunKind.REPLAY

@@ -1,7 +1,5 @@
 """What the pages Tune and Learning work with, and how both save a version and run it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import streamlit as st
@@ -16,7 +14,6 @@ from lab.ui.session import current_store
 from lab.ui.views import welcome
 from lab.ui.views.inputs import run
 from lab.ui.views.inputs.bench import Bench, choices, read_bench
-from lab.workflows.running import Progress
 from lab.workflows.workbench import Workbench, open_workbench
 
 
@@ -79,16 +76,6 @@ def open_desk(title: str) -> Desk | None:
         bench.store, bench.suite, bench.catalog, retriever, _top_k(), allow_unknown_targets=allow_unknown
     )
     return Desk(bench, bench.suite, bench.catalog, workbench, allow_unknown)
-
-
-@contextmanager
-def progress(what: str) -> Iterator[Progress]:
-    """A click elsewhere on the page ends the work at its next step."""
-    bar = st.empty()
-    try:
-        yield lambda done, total: bar.progress(done / total, f"{what}: {done:,} of {total:,}")
-    finally:
-        bar.empty()
 
 
 def _top_k() -> int | None:

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from lab.ui import waiting
 from lab.ui.views import shared
 from lab.ui.views.tune import drafts, focus, forms, preview, spots, suggestions, toml, versions
 from lab.ui.views.tune.desk import open_desk
@@ -11,7 +12,7 @@ _TABS = {"suggest": "Suggestions", "edit": "Edit", "toml": "TOML", "spots": "Wea
 
 def show() -> None:
     desk = open_desk("Tune")
-    if desk is None:
+    if desk is None or not waiting.result(desk.workbench.first_pass()):
         return
     with st.container():
         draft = drafts.current(desk)

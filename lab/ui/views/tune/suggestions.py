@@ -8,10 +8,10 @@ from lab import palette
 from lab.text import some_of
 from lab.tuning.gains import is_held_out
 from lab.tuning.suggestions import Advice, Suggestion
-from lab.ui import address, markup
+from lab.ui import address, markup, waiting
 from lab.ui.views import gains
 from lab.ui.views.tune import drafts
-from lab.ui.views.tune.desk import Desk, progress
+from lab.ui.views.tune.desk import Desk
 from lab.ui.views.tune.focus import Focus
 from lab.workflows.workbench import Draft
 
@@ -30,9 +30,8 @@ def show(desk: Desk, draft: Draft, focus: Focus) -> None:
             )
             st.button("Tune on all cases", on_click=lambda: address.write(split="no"))
             return
-        with progress("Trying fixes") as on_progress:
-            advice = desk.workbench.advice(draft, split=focus.is_split, focus=focus.cases, on_progress=on_progress)
-        _listed(desk, draft, focus, advice)
+        if advice := waiting.result(desk.workbench.advice(draft, split=focus.is_split, focus=focus.cases)):
+            _listed(desk, draft, focus, advice)
 
 
 def _listed(desk: Desk, draft: Draft, focus: Focus, advice: Advice) -> None:

@@ -10,7 +10,7 @@ from lab.ui import address, markup, tables
 from lab.ui.address import Page
 from lab.ui.views.inputs import run
 from lab.ui.views.tune.desk import Desk
-from lab.workflows import history, versions
+from lab.workflows import ledger, versions
 from lab.workflows.versions import EMPTY
 
 _TOP_1 = METRICS["top1_hit_rate"]
@@ -23,7 +23,7 @@ def show(desk: Desk) -> None:
         markup.note("No profile is chosen.", "Saving a draft makes its first version.")
         return
     listed = versions.versions_of(store, latest.name)
-    runs = history.runs_by_version(store, desk.suite.name, latest.name)
+    runs = ledger.runs_by_version(store, desk.suite.name, latest.name)
     rows = [
         (
             f"v{each.version.version}",

@@ -1,0 +1,1 @@
+"""How the dashboard does with a year of history."""

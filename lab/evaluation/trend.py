@@ -1,0 +1,60 @@
+"""A suite's metrics over a stretch of its runs, in no more points than a chart can show."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from lab.evaluation.metrics import hit_rate_interval
+from lab.model.run import Run
+
+MOST_POINTS = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Trend:
+    groups: list[Sequence[Run]]  # one for each point, the oldest first
+    markers: Mapping[str, list[str]]  # by run id, the inputs that changed before it
+
+    @classmethod
+    def of(cls, runs: Sequence[Run], markers: Mapping[str, list[str]]) -> "Trend":
+        """Counted from the latest run, so that only the oldest group can be smaller."""
+        size = math.ceil(len(runs) / MOST_POINTS)
+        return cls([runs[max(end - size, 0) : end] for end in range(len(runs), 0, -size)][::-1], markers)
+
+    @property
+    def runs_per_point(self) -> int:
+        return len(self.groups[-1])
+
+    @property
+    def runs(self) -> list[Run]:
+        """The one that each point is named after."""
+        return [group[-1] for group in self.groups]
+
+    @property
+    def numbers(self) -> list[int]:
+        return [run.number for run in self.runs]
+
+    def values(self, key: str) -> list[float | None]:
+        return [(fmean(own) if own[1:] else own[0]) if own else None for own in self._measured(key)]
+
+    def peaks(self, key: str) -> list[float | None]:
+        return [max(own, default=None) for own in self._measured(key)]
+
+    def bands(self, key: str) -> list[tuple[float, float]]:
+        """A single run's 95% interval. A group's lowest and highest run, so that a mean hides no bad day."""
+        if self.runs_per_point == 1:
+            return [hit_rate_interval(run.metrics, key) or (0, 0) for run in self.runs]
+        return [(min(own, default=0), max(own, default=0)) for own in self._measured(key)]
+
+    def changes(self) -> dict[float, list[str]]:
+        """The inputs that changed, by the place between two run numbers. At most one place for each point."""
+        found = {}
+        for group in self.groups:
+            if marked := [run for run in group if run.run_id in self.markers]:
+                names = (name for run in marked for name in self.markers[run.run_id])
+                found[marked[0].number - 0.5] = list(dict.fromkeys(names))
+        return found
+
+    def _measured(self, key: str) -> list[list[float]]:
+        return [[value for run in group if (value := run.metrics.get(key)) is not None] for group in self.groups]

@@ -1,0 +1,80 @@
+"""The charts of the page Overview."""
+
+import streamlit as st
+
+from lab.evaluation.trend import MOST_POINTS, Trend
+from lab.model.kinds import RunKind
+from lab.ui import markup
+from lab.ui.charts import trends
+from lab.ui.charts.base import Figure, draw
+from lab.ui.views import shared
+from lab.workflows.ledger import SuiteHistory
+
+_STACK_CHARTS = (
+    ("Latency", "Of the calls to an outside engine", ("median_latency_ms", "p95_latency_ms")),
+    ("Model tokens", "For a whole run, as the model's server counted", ("model_input_tokens", "model_output_tokens")),
+)
+
+
+def show(history: SuiteHistory) -> None:
+    trend = _stretch(history)
+    with st.grid(2, min_column_width=420):
+        for title, note, figure in _charts(trend, history.latest.kind):
+            with st.card(title, caption=note):
+                if figure:
+                    draw(figure, f"trend-{title.lower().replace(' ', '-')}", f"{title} across runs")
+                else:
+                    markup.success("None of these runs has a miss.")
+
+
+def _stretch(history: SuiteHistory) -> Trend:
+    runs = history.runs
+    choices = {str(count): f"Last {count} runs" for count in (trends.FEW_RUNS, MOST_POINTS) if count < len(runs)}
+    if not choices:
+        return Trend.of(runs, history.markers)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        usual = str(MOST_POINTS) if runs[MOST_POINTS:] else "all"
+        last = shared.tabs(choices | {"all": f"All {len(runs):,}"}, "last", "Runs in the charts", usual)
+        trend = Trend.of(runs if last == "all" else runs[-int(last) :], history.markers)
+        markup.caption(
+            trend.runs_per_point > 1 and f"Each point sums up {trend.runs_per_point} runs, mostly by their mean.",
+            trend.changes() and "Grey marks show where the cases, the catalog or Top-K changed.",
+        )
+    return trend
+
+
+def _charts(trend: Trend, kind: RunKind) -> list[tuple[str, str, Figure]]:
+    if kind is RunKind.AB:
+        return [
+            ("Resolve rate", "Of each imported arm", trends.rates(trend, "resolve_rate")),
+            ("Tokens", "For a task, as measured", trends.amounts(trend, "avg_input_tokens", "avg_output_tokens")),
+        ]
+    if kind is RunKind.REPLAY:
+        return [
+            (
+                "Coverage and saving",
+                "The saving is an estimate",
+                trends.rates(trend, "turn_coverage", "token_saving"),
+            ),
+            ("Candidates", "How many tools the model sees in a turn", trends.candidate_counts(trend)),
+        ]
+    bands = "With their 95% intervals" if trend.runs_per_point == 1 else "A band spans its runs' lowest and highest"
+    charts = [
+        ("Hit rates", bands, trends.hit_rates(trend)),
+        ("Misses", "Cases that failed, by category", trends.misses(trend)),
+        ("Candidates", "How many tools the model sees for a query", trends.candidate_counts(trend)),
+        ("Selector", "Overrides of the model's choice, and selections on weak evidence", trends.selector(trend)),
+    ]
+    if any(value is not None for value in trend.values("plan_hit_rate")):
+        charts[2:2] = [
+            (
+                "Plan and execute",
+                "Among the cases that have those stages",
+                trends.rates(trend, "plan_hit_rate", "execute_pass_rate"),
+            ),
+            ("Unsatisfied fields", "Required inputs that nothing fills", trends.unsatisfied_fields(trend)),
+        ]
+    for title, note, keys in _STACK_CHARTS:
+        if any(value is not None for value in trend.values(keys[0])):
+            charts.append((title, note, trends.amounts(trend, *keys)))
+    return charts

@@ -1,0 +1,24 @@
+"""What the page Sign-off asks about a run, kept until the store changes."""
+
+from datetime import UTC, date, datetime
+
+from lab.model.run import InputVersion, Run
+from lab.reports.content import Report
+from lab.store.database import Store
+from lab.workflows import gating, library, signing
+from lab.workflows.recent import until_written
+
+default_baseline = until_written(gating.default_baseline)
+
+
+def report(store: Store, run: Run, gates: InputVersion, baseline: Run | None, *, allow_catalog_change: bool) -> Report:
+    return _report(store, run, gates, baseline, allow_catalog_change, datetime.now(UTC).date())  # waivers expire
+
+
+@until_written
+def _report(
+    store: Store, run: Run, gates: InputVersion, baseline: Run | None, allow_catalog_change: bool, today: date
+) -> Report:
+    named = baseline.run_id if baseline else None
+    request = gating.GateRequest(run.run_id, library.load_gates(store, gates), named, allow_catalog_change)
+    return signing.report_on(store, gating.assess(store, request, today))
