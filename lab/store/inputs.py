@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from pydantic import TypeAdapter
 
 from lab.catalog.profiles import parse_profile
+from lab.errors import LabError
 from lab.evaluation.gates.reader import parse_gates
 from lab.model.gates import Gates
 from lab.model.hashing import text_hash
@@ -47,9 +48,12 @@ def encode(value: Suite | Catalog | Profile | Gates) -> Encoded:
     return Encoded(InputKind.GATES if isinstance(value, Gates) else InputKind.PROFILE, value.name, value.text)
 
 
-def save(db: Connection, value: Encoded) -> InputVersion:
-    """Makes this content the name's latest version."""
+def save(db: Connection, value: Encoded, follows: int | None = None) -> InputVersion:
+    """Makes this content the name's latest version. `follows` is the latest that its author knew of, or 0."""
     versions = list_versions(db, value.kind, value.name)
+    if versions and follows is not None and versions[0].version != follows:
+        problem = f"Somebody has changed the {value.kind} meanwhile: there is now a {versions[0].title}."
+        raise LabError(problem, "Nothing was saved. Look at that version, and save again.")
     if versions and versions[0].content_hash == value.content_hash:
         return versions[0]
     saved = InputVersion(value.kind, value.name, versions[0].version + 1 if versions else 1, value.content_hash)

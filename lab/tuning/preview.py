@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lab.catalog.entries import Edits, Entry
+from lab.catalog.naming import ToolNames
 from lab.evaluation.notices import IdleEntries
 from lab.model.caution import Caution, CurvePoint
 from lab.model.outcome import CaseResult
-from lab.model.tool import Action
+from lab.model.tool import Action, DescribedTool
 from lab.text import counted
 from lab.tuning.cautions import Change, find_cautions, top_k_curve
 from lab.tuning.gains import Gain
@@ -60,12 +61,17 @@ class Preview:
             if (old := self.edits.replaced_by(entry)) and old.section != "weights" and self._known.why(entry):
                 remarks[entry] = f"It ends the entry that it replaces, and does nothing itself. {reason}"
         for entry in self.edits.added:
-            was = self.before.retriever.tools.get(entry.keys[1]) if entry.keys[2:] == ("canonical_action",) else None
+            was = self._tool_before(entry.keys[1]) if entry.keys[2:] == ("canonical_action",) else None
             if was and was.metadata.canonical_action.writes and Action(entry.value).reads:
                 remarks[entry] = (
                     "This tool counted as a write. As a read, the selector and the planner take it as harmless."
                 )
         return remarks
+
+    def _tool_before(self, written: str) -> DescribedTool | None:
+        """A profile may name it by its route."""
+        tools = self.before.retriever.tools
+        return tools.get(ToolNames(tool.tool for tool in tools.values()).find(written) or written)
 
     @cached_property
     def _known(self) -> IdleEntries:

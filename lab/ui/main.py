@@ -30,7 +30,7 @@ def main() -> None:
         if not login.let_in(admission()):
             return
         stamp = current_store().stamp()
-        markup.deferred_error()
+        markup.show_deferred()
         page.run()
     except LabError as error:
         markup.error(error)

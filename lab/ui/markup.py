@@ -13,6 +13,7 @@ import streamlit as st
 from lab import palette
 from lab.errors import LabError
 from lab.model.outcome import OUTCOME_LABELS
+from lab.model.run import InputVersion
 from lab.model.signals import signal_label
 
 
@@ -72,7 +73,9 @@ def text(content: object) -> None:
 
 def caption(*parts: object) -> None:
     pieces = [piece for part in parts if part for piece in (" · ", tag("span", part, css="lab-part"))]
-    show(tag("div", *pieces[1:], css="lab-muted"))
+    place = st.empty()
+    if pieces:
+        place.html(tag("div", *pieces[1:], css="lab-muted").markup)
 
 
 def heading(content: object) -> None:
@@ -94,8 +97,14 @@ def defer_error(problem: LabError) -> None:
     st.session_state["deferred-error"] = problem
 
 
-def deferred_error() -> None:
+def defer_saved(saved: InputVersion) -> None:
+    st.session_state["deferred-toast"] = f"Saved as version {saved.version} of the {saved.kind}."
+
+
+def show_deferred() -> None:
     with st.container():
+        if toast := st.session_state.pop("deferred-toast", None):
+            st.toast(toast, icon=":material/check:")
         if problem := st.session_state.pop("deferred-error", None):
             error(problem)
 

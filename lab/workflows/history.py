@@ -36,7 +36,9 @@ def run_report(store: Store, wanted: str, case_id: str | None = None) -> RunRepo
 @lru_cache(maxsize=8)  # a run never changes
 def case_rows(store: Store, run: Run) -> list[CaseRow]:
     with store.reading() as db:
-        return results.case_rows(db, run.run_id)
+        if rows := results.case_rows(db, run.run_id):
+            return rows
+    raise LabError(f"The run {run.title} has been deleted.", "Choose another.")
 
 
 def case_in_runs(store: Store, case_id: str, wanted: Sequence[Run]) -> list[CaseResult]:

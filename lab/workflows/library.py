@@ -114,15 +114,22 @@ def load_gates(store: Store, version: InputVersion) -> Gates:
         return inputs.load_gates(db, version)
 
 
-def save(store: Store, value: Suite | Catalog | Profile | Gates) -> InputVersion:
+def save(store: Store, value: Suite | Catalog | Gates, latest: InputVersion | None) -> InputVersion:
+    """`latest` is the name's latest version as its author saw it. If there is a newer one, nothing is saved."""
     encoded = inputs.encode(value)
     with store.writing() as db:
-        return inputs.save(db, encoded)
+        return inputs.save(db, encoded, number_of(latest))
 
 
-def save_as(store: Store, value: Suite | Catalog | Profile, name: str) -> InputVersion:
+def save_as(store: Store, value: Suite | Catalog | Profile, name: str, latest: InputVersion | None) -> InputVersion:
     named = replace(value, name=as_name(name))
-    return save_version(store, named, "Uploaded") if isinstance(named, Profile) else save(store, named)
+    if isinstance(named, Profile):
+        return save_version(store, named, "Uploaded", follows=number_of(latest))
+    return save(store, named, latest)
+
+
+def number_of(version: InputVersion | None) -> int:
+    return version.version if version else 0
 
 
 @lru_cache(maxsize=3)

@@ -1,7 +1,6 @@
 """A profile's file in the user's repository, which only the operator can name."""
 
 import os
-import shutil
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 from lab.catalog.profiles import read_profile
 from lab.errors import LabError
 from lab.files.source import PathLike, SourceFile
+from lab.files.writing import write_whole
 from lab.masking import mask_credentials
 from lab.model.hashing import content_hash
 from lab.model.profile import Profile
@@ -68,19 +68,7 @@ class ProfileFile:
             return
         if mask_credentials(source.text()) != source.text():
             raise LabError("It holds a credential, which saving would mask.", "Remove that first.", where=source.name)
-        draft = target.with_name(f".{target.name}.new")
-        try:
-            if target.exists() and not os.access(target, os.W_OK):
-                raise PermissionError(0, "it is read-only")
-            draft.write_bytes(source.encoded(text))
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-        except OSError as error:
-            if draft.exists():
-                draft.unlink()
-            remedy = "Check its folder and permissions. Nothing was saved."
-            raise LabError(f"It cannot be written ({error.strerror}).", remedy, where=source.name) from None
+        write_whole(self.path, source.encoded(text), "Check its folder and permissions. Nothing was saved.")
 
     def _source(self) -> SourceFile:
         return SourceFile.open(self.path) if Path(self.path).exists() else self._blank()

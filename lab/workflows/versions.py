@@ -14,6 +14,7 @@ from lab.store.database import Store
 from lab.store.notes import NotedVersion
 from lab.text import some_of
 from lab.workflows.profile_file import ProfileFile
+from lab.workflows.recent import until_written
 
 EMPTY = 0  # the version before a profile's first
 
@@ -39,11 +40,7 @@ def save_version(
     if file:
         take_in(store, file)
     with store.writing() as db:
-        latest = next(iter(inputs.list_versions(db, InputKind.PROFILE, profile.name)), None)
-        if latest and follows is not None and latest.version != follows:
-            problem = f"The profile has changed meanwhile: there is now a {latest.title}."
-            raise LabError(problem, "Nothing was saved. Make your change again on top of that version.")
-        saved = inputs.save(db, inputs.encode(profile))
+        saved = inputs.save(db, inputs.encode(profile), follows)
         notes.add(db, saved, as_name(note), store.access.identity or as_name(by), file.key if file else None)
         if file:
             file.write(profile.text)  # last, so that a refusal undoes the version too
@@ -59,23 +56,29 @@ def take_in(store: Store, file: ProfileFile) -> None:
     """Keeps what was edited in the file as a version, so that no save or rollback can lose it."""
     profile = file.read()
     encoded = inputs.encode(profile)
-    with store.reading() as db:
-        known = [noted.version for noted in notes.of_profile(db, profile.name) if noted.file_key == file.key]
+    known = [noted.version for noted in _noted(store, profile.name) if noted.file_key == file.key]
     if Path(file.path).exists() and not (known and known[0].content_hash == encoded.content_hash):
         with store.writing() as db:
             notes.add(db, inputs.save(db, encoded), f"Read from {as_name(file.file_name)}", "", file.key)
 
 
+@until_written
+def _noted(store: Store, name: str) -> list[NotedVersion]:
+    with store.reading() as db:
+        return notes.of_profile(db, name)
+
+
 def versions_of(store: Store, name: str) -> list[NotedVersion]:
     """The newest first."""
+    if found := _noted(store, name):
+        return found
     with store.reading() as db:
-        if found := notes.of_profile(db, name):
-            return found
         names = list(dict.fromkeys(version.name for version in inputs.list_versions(db, InputKind.PROFILE)))
     remedy = f"{did_you_mean(name, names)}Its profiles: {some_of(names) or 'none'}."
     raise LabError(f"The store has no profile called {name!r}.", remedy)
 
 
+@until_written
 def profile_at(store: Store, name: str, number: int) -> Profile:
     versions = {noted.version.version: noted.version for noted in versions_of(store, name)}
     if number != EMPTY and number not in versions:

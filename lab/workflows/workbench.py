@@ -8,7 +8,6 @@ from lab.catalog.entries import Edits, Entry, edited
 from lab.catalog.profiles import parse_profile
 from lab.errors import LabError
 from lab.evaluation.binding import bind_suite
-from lab.files.toml_editor import comments_of
 from lab.masking import as_name
 from lab.model.profile import Profile
 from lab.model.run import InputKind, InputVersion
@@ -19,6 +18,7 @@ from lab.retrieval.engine import StepProgress, unheard
 from lab.retrieval.retriever import Retriever
 from lab.store.database import Store
 from lab.tuning.gains import visible, why_no_split
+from lab.tuning.merging import merged_profile, new_comments
 from lab.tuning.preview import Preview
 from lab.tuning.shadow import Learning, learn
 from lab.tuning.suggestions import Advice, advise
@@ -55,13 +55,9 @@ class Draft:
             undone = self.with_entries(list(filter(None, [edits.replaced_by(entry)])), [entry])
         return (
             undone
-            if Edits.between(base, undone.profile) or undone.comments_beyond(base)
+            if Edits.between(base, undone.profile) or new_comments(base, undone.profile)
             else replace(self, text=base.text)
         )
-
-    def comments_beyond(self, base: Profile) -> list[str]:
-        known = set(comments_of(base.text))
-        return [comment for comment in comments_of(self.text) if comment not in known]
 
     def is_behind(self, opened: InputVersion | None, latest: InputVersion | None) -> bool:
         """Whether it is of another version than the one that it would be held against and saved over."""
@@ -130,7 +126,7 @@ def open_workbench(
         cases, tools = library.load_suite(store, suite), library.load_catalog(store, catalog)
         return Workbench(start_trial(cases, tools, retriever, top_k, allow_unknown_targets))
 
-    return _workbenches.get((suite, retriever, top_k), make)
+    return _workbenches.get((suite, retriever, top_k, allow_unknown_targets), make)
 
 
 def start_trial(
@@ -148,12 +144,7 @@ def start_trial(
 
 
 def moved_onto(store: Store, draft: Draft, latest: InputVersion) -> Draft:
-    """The draft's edits, on top of a version that was saved meanwhile. Its own comments go to the end."""
-    base = library.load_profile(store, draft.base)
-    edits = Edits.between(base, draft.profile)
-    text = edited(library.load_profile(store, latest), edits.added, edits.dropped).text
-    if comments := draft.comments_beyond(base):
-        text = "\n".join([text.rstrip("\n"), *comments, ""])
+    text = merged_profile(library.load_profile(store, draft.base), draft.profile, library.load_profile(store, latest))
     return Draft(latest, latest.version, text, draft.top_k)
 
 

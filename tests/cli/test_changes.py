@@ -72,7 +72,7 @@ def test_each_change_names_its_cases_and_their_effect(call, shop, next_shop, cas
 
 
 def test_a_stored_version_stands_for_a_file(call, store, shop, next_shop):
-    library.save(store, open_catalog(shop))
+    library.save(store, open_catalog(shop), None)
     assert "No tool differs." in call("changes", "shop@1", shop)
     assert "Summary: Search shipments → List parcels" in call("changes", "shop", next_shop)
     with pytest.raises(LabError, match="Did you mean 'shop'"):
@@ -81,7 +81,7 @@ def test_a_stored_version_stands_for_a_file(call, store, shop, next_shop):
 
 def test_the_tab_shows_the_same(store, shop, next_shop, cases):
     for value in (open_catalog(shop), open_catalog(next_shop), read_suite(SourceFile.open(cases))):
-        library.save(store, value)
+        library.save(store, value, None)
     app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=60).switch_page("lab/ui/pages/inputs.py")
     app.query_params.update(tab="changes", change="searchShipments")
     app.run()

@@ -63,7 +63,7 @@ def log_in(browser, link, who):
 def test_the_lists_decide_who_views_and_who_signs(browser, guarded_url, store, shop, cases):
     run = lab.run_suite(cases, shop)
     lab.run_suite(cases, shop)
-    editing.save_gates_text(store, "daily", '[[gate]]\nmetric = "query_count"\nmin = 1')
+    editing.save_gates_text(store, "daily", '[[gate]]\nmetric = "query_count"\nmin = 1', None)
     link = f"{guarded_url}/signoff?run={run.run_id}"
 
     stranger = log_in(browser, link, "stranger")

@@ -6,7 +6,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 import lab
-from lab.workflows import ledger, library
+from lab.workflows import editing, ledger, library
 from tests.builders import mcp_tools
 from tests.ui.browsing import choose, click_row, download_table, free_port, listening, press, settle, visit
 
@@ -14,6 +14,15 @@ from tests.ui.browsing import choose, click_row, download_table, free_port, list
 def upload(page, kind, path):
     page.locator(f".st-key-upload-{kind} input[type=file]").set_input_files(path)
     settle(page)
+
+
+def edit_first_query(page):
+    click_row(page, 0)
+    page.keyboard.press("Enter")
+    expect(page.locator("#portal textarea")).to_have_value("show order 7")
+    page.locator("#portal textarea").fill("edited in place")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("button", name="Run the suite")).to_be_disabled()
 
 
 def test_streamlit_run_offers_the_demo_and_loads_it(page):
@@ -58,12 +67,7 @@ def test_upload_run_correct_and_keep_a_case(page, url, store, shop, cases, write
 def test_an_unsaved_edit_outlives_a_change_of_tab_and_holds_back_the_run(page, url, store, shop, cases):
     lab.run_suite(cases, shop)
     visit(page, f"{url}/inputs")
-    click_row(page, 0)
-    page.keyboard.press("Enter")
-    expect(page.locator("#portal textarea")).to_have_value("show order 7")
-    page.locator("#portal textarea").fill("edited in place")
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("button", name="Run the suite")).to_be_disabled()
+    edit_first_query(page)
     for tab in ("Upload", "Suite"):
         page.get_by_role("radio", name=tab, exact=True).click()
         settle(page)
@@ -106,3 +110,23 @@ def test_users_text_stays_text(page, url, write):
         expect(page.locator("[src*='/bait'], [*|href$='/bait']")).to_have_count(0)
     assert download_table(page, "cases")[0]["Query"] == f"'{bait}"
     assert not [address for address in requested if "/bait" in address]
+
+
+def test_a_colleagues_save_neither_wipes_an_editor_nor_is_overwritten(page, url, store, shop, cases, write):
+    run = lab.run_suite(cases, shop, profile=write("team.toml", "[weights]\nseed = 1.0\n"))
+    visit(page, f"{url}/inputs")
+    edit_first_query(page)
+    editing.keep_case(store, "daily", "theirs", "getOrder")
+    expect(page.get_by_role("status").filter(has_text="daily v2 was saved")).to_contain_text("1 added")
+    press(page, "Save the suite")
+    saved = library.load_suite(store, library.read_shelf(store).latest("suite", "daily"))
+    assert (saved.cases[0].query, saved.cases[-1].query) == ("edited in place", "theirs")
+
+    page.get_by_role("radio", name="Profile", exact=True).click()
+    page.get_by_role("textbox", name="Aliases, overrides").fill("[weights]\nseed = 0.9\n")
+    editing.save_profile_text(store, run.profile, "team", "[weights]\nseed = 1.0\nshape_match = 0.1\n", run.profile)
+    expect(page.get_by_role("status").filter(has_text="team v2 was saved")).to_contain_text("weighs 0.1")
+    settle(page)
+    press(page, "Save the profile")
+    merged = library.load_profile(store, library.read_shelf(store).latest("profile", "team"))
+    assert merged.weights == {"seed": 0.9, "shape_match": 0.1}

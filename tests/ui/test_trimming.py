@@ -62,7 +62,7 @@ def test_the_demos_replay_from_its_chart_to_one_turn(page, demo_url, demo_store)
 
 
 def test_uploads_are_stored_and_their_text_stays_text(store):
-    library.save(store, read_catalog([source(request("chat"), "kit.json")]))
+    library.save(store, read_catalog([source(request("chat"), "kit.json")]), None)
     talks = json.dumps({"id": "t", "turns": [TURNS[0], TURNS[1] | {"user": f"set an alarm {HOSTILE}"}]})
     upload_and_press(opened("trimming"), "talks.jsonl", talks, "Start the replay")
     (run,) = lab.list_runs()
@@ -86,7 +86,7 @@ def test_the_other_pages_show_replays_and_arms(store, write):
     ]
     for pair, rate in ((replays, "turn_coverage"), (arms, "resolve_rate")):
         last = pair[1]
-        library.save(store, parse_gates(last.suite.name, f'gate = [{{metric = "{rate}", min = 1}}]'))
+        library.save(store, parse_gates(last.suite.name, f'gate = [{{metric = "{rate}", min = 1}}]'), None)
         visits += [
             ("overview", {"suite": last.suite.name}, METRICS[rate].label),
             ("cases", {"run": last.run_id}, last.suite.title),

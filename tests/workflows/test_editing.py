@@ -6,7 +6,6 @@ import lab
 from lab.catalog.reader import read_catalog
 from lab.evaluation.suites import read_suite
 from lab.files.source import SourceFile
-from lab.model.suite import Suite
 from lab.retrieval.retriever import Retriever
 from lab.workflows import editing, library
 from lab.workflows.jobs import start_run
@@ -21,39 +20,77 @@ def suite():
     return read_suite(source([RICH, {"id": "b", "query": "gone", "expected_target": "t"}]))
 
 
-def test_editing_a_cell_keeps_what_the_table_does_not_show(store, suite):
+@pytest.fixture
+def opened(store, suite):
+    return library.save(store, suite, None)
+
+
+def test_editing_a_cell_keeps_what_the_table_does_not_show(store, suite, opened):
     kept, _deleted = editing.editable_rows(suite)
     blank = dict.fromkeys(kept) | {"position": math.nan, "max_rank": 1.0}
     rows = [kept | {"query": "edited"}, blank | {"query": "new", "expected_target": "t"}, blank]
-    saved, _ = editing.save_rows(store, suite, rows)
+    saved, _ = editing.save_rows(store, opened, rows, opened)
     first, added = library.load_suite(store, saved).cases
     assert (first.query, first.tags, first.top_k, first.provided_entities) == ("edited", ("x, y",), 3, {"n": 1})
     assert added.query == "new"
 
 
-def test_a_bad_edit_names_its_row_and_saves_nothing(store, suite):
+def test_a_bad_edit_names_its_row_and_saves_nothing(store, suite, opened):
     first, second = editing.editable_rows(suite)
     with pytest.raises(lab.LabError, match="row 2: The case id 'a' is a duplicate"):
-        editing.save_rows(store, suite, [first, second | {"id": "a"}])
-    assert library.read_shelf(store).names("suite") == []
+        editing.save_rows(store, opened, [first, second | {"id": "a"}], opened)
+    assert library.read_shelf(store).latest("suite", suite.name) == opened
+
+
+def test_two_reviewers_edits_of_a_suite_are_both_kept(store, suite, opened):
+    first, second = editing.editable_rows(suite)
+    added = dict.fromkeys(first) | {"id": "c", "query": "theirs", "expected_target": "t"}
+    theirs, _ = editing.save_rows(store, opened, [first | {"tags": "theirs"}, second | {"query": "x"}, added], opened)
+    mine = [first, second | {"query": "mine"}, added | {"id": "d"}]
+    with pytest.raises(lab.LabError, match=r"changed the suite meanwhile: there is now a .* v2"):
+        editing.save_rows(store, opened, mine, opened)
+    changes, clashes = editing.suite_changes(store, opened, mine, theirs)
+    assert (changes.added, changes.edited, clashes) == (("c",), ("a", "b"), ["b"])
+    merged = library.load_suite(store, editing.save_rows(store, opened, mine, theirs)[0]).cases
+    assert ([case.id for case in merged], merged[0].tags, merged[1].query) == (list("abcd"), ("theirs",), "mine")
+
+
+def test_a_case_that_one_reviewer_removes_stays_removed(store, suite, opened):
+    first, second = editing.editable_rows(suite)
+    theirs, _ = editing.save_rows(store, opened, [first], opened)
+    _, merged = editing.save_rows(store, opened, [first | {"query": "mine"}, second], theirs)
+    assert [case.query for case in merged.cases] == ["mine"]
+    with pytest.raises(lab.LabError, match="leave no case"):
+        editing.save_rows(store, opened, [second], theirs)
+
+
+def test_two_reviewers_edits_of_a_profile_are_both_kept(store):
+    start = '[resource_aliases]\nparcel = "shipment"\n'
+    opened = editing.save_profile_text(store, None, "p", start, None)
+    theirs = editing.save_profile_text(store, opened, "p", start + 'bill = "invoice"\n', opened)
+    mine = '[resource_aliases]\nbuyer = "customer"\n'
+    with pytest.raises(lab.LabError, match="changed the profile meanwhile"):
+        editing.save_profile_text(store, opened, "p", mine, opened)
+    merged = library.load_profile(store, editing.save_profile_text(store, opened, "p", mine, theirs))
+    assert merged.resource_aliases == {"bill": "invoice", "buyer": "customer"}
 
 
 def test_a_kept_query_starts_a_suite_and_is_not_kept_twice(store):
-    saved, grown = editing.keep_case(store, Suite("new", ()), "late parcels", "searchShipments", "a, b")
+    saved, grown = editing.keep_case(store, "new", "late parcels", "searchShipments", "a, b")
     assert (saved.title, grown.cases[0].tags) == ("new v1", ("a", "b"))
     with pytest.raises(lab.LabError, match="already has this case"):
-        editing.keep_case(store, grown, "late parcels", "searchShipments")
+        editing.keep_case(store, "new", "late parcels", "searchShipments")
 
 
 def test_an_edited_description_is_ranked(store, shop):
     catalog = read_catalog([SourceFile.open(shop)])
-    saved = editing.save_description(store, catalog, "searchShipments", "Search parcels", "")
+    saved = editing.save_description(store, library.save(store, catalog, None), "searchShipments", "Search parcels", "")
     assert ranked(Retriever(library.load_catalog(store, saved)), "parcels", top_k=1) == ["searchShipments"]
 
 
 def test_running_an_old_file_again_does_not_undo_a_later_edit(store, shop, cases):
     run = lab.run_suite(cases, shop)
-    edited, _ = editing.keep_case(store, library.load_suite(store, run.suite), "new", "getOrder")
+    edited, _ = editing.keep_case(store, run.suite.name, "new", "getOrder")
     lab.run_suite(cases, shop)
     assert library.read_shelf(store).latest("suite", "daily") == edited
 

@@ -114,7 +114,7 @@ def test_a_login_overrides_the_typed_name_and_a_refusal_stops_every_write(store,
         lambda: signing.sign(locked, assessment, Decision.REJECTED, "x"),
         lambda: signing.withdraw(locked, "good", "x"),
         lambda: baselines.pin_baseline(locked, good),
-        lambda: editing.save_gates_text(locked, "g", NO_DROP),
+        lambda: editing.save_gates_text(locked, "g", NO_DROP, None),
     ):
         with pytest.raises(lab.LabError, match="Read-only"):
             write()

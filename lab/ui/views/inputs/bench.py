@@ -35,6 +35,14 @@ class Bench:
     profile: InputVersion | None
     engine: str
 
+    def latest(self, version: InputVersion | None) -> InputVersion | None:
+        return self.shelf.latest(version.kind, version.name) if version else None
+
+    @property
+    def edited_suite(self) -> InputVersion | None:
+        """The version that this browser tab has unsaved edits of. A colleague may have saved a later one."""
+        return next((version for version in unsaved_rows() if self.suite and version.name == self.suite.name), None)
+
     def retriever(self, catalog: InputVersion) -> Retriever:
         bar = st.empty()
 
@@ -95,14 +103,12 @@ def unsaved_rows() -> dict[InputVersion, list[dict[Any, Any]]]:
 def announce(saved: InputVersion, detail: str = "", warnings: tuple[str, ...] = ()) -> None:
     """Switches to what was saved, and says so after the page has been drawn again."""
     st.session_state["saved"] = (saved, detail, warnings)
-    st.session_state["toast"] = f"Saved as version {saved.version} of the {saved.kind}."
+    markup.defer_saved(saved)
     address.write(**{saved.kind.value: saved.name})
     st.rerun()
 
 
 def show_announcement(bench: Bench) -> None:
-    if "toast" in st.session_state:  # the form may be far below the note
-        st.toast(st.session_state.pop("toast"), icon=":material/check:")
     if "saved" in st.session_state:
         saved, detail, warnings = st.session_state["saved"]
         # It stays while it is what the page works with, and until the user turns to another tab.

@@ -4,7 +4,7 @@ import streamlit as st
 
 from lab.ui import address, markup
 from lab.ui.session import current_store
-from lab.ui.views.inputs import catalog, changes, profile, run, suite, trial, upload
+from lab.ui.views.inputs import catalog, changes, profile, run, suite, try_query, upload
 from lab.ui.views.inputs.bench import choices, read_bench, show_announcement
 from lab.workflows.stack import default_engine
 
@@ -13,7 +13,7 @@ _TABS = {
     "catalog": ("Catalog", catalog.show),
     "changes": ("Catalog changes", changes.show),
     "profile": ("Profile", profile.show),
-    "try": ("Try a query", trial.show),
+    "try": ("Try a query", try_query.show),
     "upload": ("Upload", upload.show),
 }
 

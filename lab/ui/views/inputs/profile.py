@@ -4,16 +4,19 @@ import streamlit as st
 
 from lab.errors import LabError
 from lab.evaluation.notices import profile_notices
+from lab.model.run import InputVersion
 from lab.model.signals import SIGNALS
 from lab.retrieval.engine import ENGINES, idle_signals
-from lab.ui import markup, tables
+from lab.ui import address, markup, tables
+from lab.ui.views import meanwhile
 from lab.ui.views.inputs.bench import Bench, announce
 from lab.workflows import editing, library
 from lab.workflows.starting import template
 
 
 def show(bench: Bench) -> None:
-    profile = library.load_profile(bench.store, bench.profile)
+    opened = meanwhile.held("profile", address.read("profile"), bench.profile)
+    profile, latest = library.load_profile(bench.store, opened), bench.latest(opened)
     with st.container():
         if bench.profile and bench.catalog and bench.engine in ENGINES:
             cases = library.load_suite(bench.store, bench.suite).cases if bench.suite else ()
@@ -29,19 +32,29 @@ def show(bench: Bench) -> None:
         if bench.profile:
             with card.header_extras:
                 tables.download_file("TOML", f"{profile.name}.toml", lambda: profile.text)
-        with card.form(f"profile-{bench.profile}", border=False):
+        with card.container():
+            if latest and latest != opened:
+                changes = editing.profile_changes(bench.store, opened, latest)
+                meanwhile.warn(
+                    latest, changes, "Saving puts your edits on top of it. Where you both changed an entry, yours wins."
+                )
+                st.button("Drop my edits and open it", on_click=_open, args=[latest])
+        with card.form(f"profile-{opened}", border=False):
             name = st.text_input("Name", profile.name)
             text = st.text_area(
                 "Aliases, overrides, weights and limits",
                 profile.text or template("profile.toml"),
                 height=400,
-                key=f"toml-{bench.profile}",
+                key=meanwhile.text_key("profile", opened),
             )
-            if st.form_submit_button("Save the profile", type="primary"):
+            if st.form_submit_button("Save the profile", type="primary", key=f"save-after-{latest}"):
                 try:
-                    announce(editing.save_profile_text(bench.store, profile, name, text))
+                    saved = editing.save_profile_text(bench.store, opened, name, text, latest)
                 except LabError as error:
                     markup.error(error)
+                else:
+                    meanwhile.release("profile")
+                    announce(saved)
         idle = idle_signals(bench.engine)
         rows = [
             (
@@ -53,3 +66,8 @@ def show(bench: Bench) -> None:
         ]
         header = ("Signal", markup.tag("span", "Weight", css="lab-label"), "Evidence")
         tables.prose_card("Signals", "weights", header, rows, "Fix the evidence first, and the weights last.")
+
+
+def _open(latest: InputVersion) -> None:
+    meanwhile.release("profile")
+    address.write(profile=latest.name)

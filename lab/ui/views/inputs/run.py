@@ -9,7 +9,7 @@ from lab.model.run import Run
 from lab.model.suite import MAX_TOP_K, Mode
 from lab.ui import address, markup, waiting
 from lab.ui.address import Page
-from lab.ui.views.inputs.bench import Bench, unsaved_rows
+from lab.ui.views.inputs.bench import Bench
 from lab.workflows import jobs, ledger, library, stack
 from lab.workflows.jobs import Job
 from lab.workflows.running import Experiment, git_commit
@@ -38,7 +38,7 @@ def show(bench: Bench) -> None:
     )
     why = "Count an expected tool that the catalog lacks as not retrieved, instead of refusing the run."
     allow_unknown = unknown_column.checkbox("Allow unknown targets", help=why)
-    is_edited = bench.suite in unsaved_rows()
+    is_edited = bench.edited_suite is not None
     disabled = is_busy() or is_edited or not (bench.suite and bench.catalog)
     start = button_column.button(
         "Run the suite", type="primary", icon=":material/play_arrow:", disabled=disabled, width="stretch"

@@ -6,11 +6,13 @@ import pandas as pd
 import streamlit as st
 
 from lab.errors import LabError
+from lab.evaluation.comparability import Changes
 from lab.evaluation.suites import write_suite, write_suite_as_csv
 from lab.model.run import InputVersion
 from lab.model.suite import Mode, Suite
-from lab.text import counted
+from lab.text import counted, some_of
 from lab.ui import markup, tables
+from lab.ui.views import meanwhile
 from lab.ui.views.inputs.bench import Bench, announce, unsaved_rows
 from lab.workflows import editing, library
 
@@ -32,7 +34,8 @@ def show(bench: Bench) -> None:
     if bench.suite is None:
         markup.note("No suite yet.", "Upload one, or try a query and keep it as a case.")
         return
-    suite = library.load_suite(bench.store, bench.suite)
+    opened = bench.edited_suite or _just_edited(bench.suite) or bench.suite
+    suite, latest = library.load_suite(bench.store, opened), bench.latest(opened) or opened
     with st.container():
         if bench.catalog:
             refusal, warnings = library.check_fit(bench.store, suite, bench.catalog)
@@ -41,30 +44,50 @@ def show(bench: Bench) -> None:
             markup.warnings(warnings)
     note = "Edit a cell, add a case in the last row, or tick rows to delete them. Saving makes a new version."
     card = st.card(counted(len(suite.cases), "case"), caption=note)
-    is_clean = bench.suite not in unsaved_rows()
+    is_clean = opened not in unsaved_rows()
     with card.header_extras:
-        save = st.button("Save the suite", type="primary", disabled=is_clean)
-        st.button("Discard", disabled=is_clean, on_click=_forget_edits, args=[bench.suite])
+        save = st.button("Save the suite", type="primary", disabled=is_clean, key=f"save-after-{latest}")
+        st.button("Discard", disabled=is_clean, on_click=_forget_edits, args=[opened])
         tables.download_file("CSV", f"{suite.name}.csv", lambda: write_suite_as_csv(suite))
         tables.download_file("JSON Lines", f"{suite.name}.jsonl", lambda: write_suite(suite))
     messages = card.container()
     with card:
-        rows = _editor(bench.suite, suite)
+        rows = _editor(opened, suite)
+    if opened != latest and not is_clean:
+        with messages:
+            _show_changes(latest, *editing.suite_changes(bench.store, opened, rows, latest))
     if save:
         try:
-            saved, result = editing.save_rows(bench.store, suite, rows)
+            saved, result = editing.save_rows(bench.store, opened, rows, latest)
         except LabError as error:
             with messages:
                 markup.error(error)
         else:
-            _forget_edits(bench.suite)
+            _forget_edits(opened)
             announce(saved, f"It has {counted(len(result.cases), 'case')}.", result.warnings)
+
+
+def _just_edited(chosen: InputVersion) -> InputVersion | None:
+    """The first edit can arrive together with a colleague's version."""
+    shown: InputVersion | None = st.session_state.get("suite-in-editor")
+    if shown is None or shown.name != chosen.name:
+        return None
+    return shown if any(st.session_state.get(_editor_key(shown), {}).values()) else None
+
+
+def _show_changes(latest: InputVersion, theirs: Changes, clashes: list[str]) -> None:
+    both = f" You both changed {some_of(clashes)}, and there your version would replace theirs." if clashes else ""
+    meanwhile.warn(latest, f"Its cases: {str(theirs) or 'the same'}.", f"Saving puts your edits on top of it.{both}")
+
+
+def _editor_key(version: InputVersion) -> str:
+    return f"cases-{version.name}-{version.version}-{st.session_state.get('editor-round', 0)}"
 
 
 def _editor(version: InputVersion, suite: Suite) -> list[dict[Any, Any]]:
     """Streamlit forgets a widget that is not shown, so edits are also kept beside it."""
     stored = editing.editable_rows(suite)
-    key = f"cases-{version.name}-{version.version}-{st.session_state.get('editor-round', 0)}"
+    key, st.session_state["suite-in-editor"] = _editor_key(version), version
     if key not in st.session_state:
         st.session_state["editor-start"] = unsaved_rows().get(version, stored)
     table = pd.DataFrame(st.session_state["editor-start"], columns=list(stored[0]))

@@ -34,7 +34,7 @@ def show(bench: Bench, catalog: Catalog, described: DescribedTool) -> None:
         with st.card(
             "Description", caption="Saving makes a new version of the catalog. Its source file is not changed."
         ):
-            _description_form(bench, catalog, tool)
+            _description_form(bench, tool.name)
         with st.card("Overrides", caption="Saved in the chosen profile, or else a new one. Empty fields stay derived."):
             _override_form(bench, catalog, tool)
 
@@ -78,16 +78,30 @@ def _flows(bench: Bench, tool: Tool) -> None:
             st.rerun()
 
 
-def _description_form(bench: Bench, catalog: Catalog, tool: Tool) -> None:
+def _description_form(bench: Bench, name: str) -> None:
+    """Both forms edit the latest version, whichever the page shows. A colleague's edit of this tool resets them."""
+    latest = bench.latest(bench.catalog)
+    tool = latest and next(
+        (each for each in library.load_catalog(bench.store, latest).tools if each.name == name), None
+    )
+    if not (latest and tool):
+        st.write("The catalog's latest version no longer has this tool.")
+        return
+    markup.caption(latest != bench.catalog and f"As in the latest version, {latest.title}")
     with st.form(f"description-{tool.fingerprint()}", border=False):
         summary = st.text_input("Summary", tool.summary)
         description = st.text_area("Description", tool.description, height=145)
         if st.form_submit_button("Save the description"):
-            announce(editing.save_description(bench.store, catalog, tool.name, summary, description))
+            try:
+                announce(editing.save_description(bench.store, latest, name, summary, description))
+            except LabError as error:
+                markup.error(error)
 
 
 def _override_form(bench: Bench, catalog: Catalog, tool: Tool) -> None:
-    profile = library.load_profile(bench.store, bench.profile)
+    latest = bench.latest(bench.profile)
+    markup.caption(latest and latest != bench.profile and f"As in the latest version, {latest.title}")
+    profile = library.load_profile(bench.store, latest)
     old = profile.tools.get(key_of_tool(profile, catalog.tools, tool.name), ToolOverride())
     with st.form(f"overrides-{tool.name}-{hash(old)}", border=False):
         left, right = st.columns(2)
@@ -107,6 +121,6 @@ def _override_form(bench: Bench, catalog: Catalog, tool: Tool) -> None:
         }
         if st.form_submit_button("Save the overrides"):
             try:
-                announce(editing.save_overrides(bench.store, profile, catalog, tool.name, values))
+                announce(editing.save_overrides(bench.store, latest, catalog, tool.name, values))
             except LabError as error:
                 markup.error(error)

@@ -6,6 +6,7 @@ import streamlit as st
 
 from lab.errors import LabError
 from lab.files.source import SourceFile
+from lab.masking import as_name
 from lab.model.run import InputKind
 from lab.ui import markup
 from lab.ui.views.inputs.bench import Bench, announce
@@ -45,8 +46,8 @@ def _check_and_save(bench: Bench, kind: InputKind, files: Sequence[SourceFile]) 
     markup.warnings(upload.warnings)
     suggested = library.suggested_name(bench.store, upload, bench.catalog)
     name = st.text_input("Save as", suggested, key=f"name-{kind}-{suggested}").strip()
-    if known := bench.shelf.latest(kind, name):
+    if known := bench.shelf.latest(kind, as_name(name)):
         markup.caption(f"{known.title} has this name, so a changed file becomes its next version.")
-    if st.button(f"Save the {kind}", type="primary", disabled=not name):
+    if st.button(f"Save the {kind}", type="primary", disabled=not name, key=f"save-{kind}-after-{known}"):
         st.session_state[f"uploads-{kind}"] = st.session_state.get(f"uploads-{kind}", 0) + 1
-        announce(library.save_as(bench.store, upload.value, name), upload.size, upload.warnings)
+        announce(library.save_as(bench.store, upload.value, name, known), upload.size, upload.warnings)

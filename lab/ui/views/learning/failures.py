@@ -5,11 +5,10 @@ from collections.abc import Sequence
 import streamlit as st
 
 from lab.errors import LabError
-from lab.model.run import InputKind
 from lab.model.trace import Trace
 from lab.ui import address, markup, tables
 from lab.ui.views.tune.desk import Desk
-from lab.workflows import editing, learning, library
+from lab.workflows import editing, learning
 
 _TAG = "from-trace"
 
@@ -44,12 +43,11 @@ def _keep(desk: Desk, trace: Trace) -> None:
         names = list(dict.fromkeys([*likely, *retriever.tools]))
         target = st.selectbox("The tool that it should have used", names, None, placeholder="Choose a tool")
         if st.form_submit_button("Keep as a case", type="primary", disabled=not desk.can_save):
-            latest = desk.bench.shelf.latest(InputKind.SUITE, desk.suite.name) or desk.suite
             try:
-                saved, _ = editing.keep_case(store, library.load_suite(store, latest), query, target or "", _TAG)
+                saved, _ = editing.keep_case(store, desk.suite.name, query, target or "", _TAG)
             except LabError as error:
                 markup.error(error)
             else:
-                st.session_state["toast"] = f"Saved as version {saved.version} of the suite."
+                markup.defer_saved(saved)
                 address.write(suite=saved.name)
                 st.rerun()

@@ -4,13 +4,20 @@ import streamlit as st
 
 from lab.errors import LabError
 from lab.files.source import SourceFile
-from lab.model.run import InputVersion, Run
+from lab.model.run import InputKind, InputVersion, Run
 from lab.store.database import Store
 from lab.ui import address, markup, tables
+from lab.ui.views import meanwhile
 from lab.workflows import editing, gating, library
 
 
-def show(store: Store, run: Run, version: InputVersion | None) -> None:
+def show(store: Store, run: Run, chosen: InputVersion | None) -> None:
+    version = meanwhile.held("gates", (run.run_id, address.read("gates")), chosen)
+    latest = library.read_shelf(store).latest(InputKind.GATES, run.suite.name)
+    with st.container():
+        if latest and latest != version and (version or chosen):
+            meanwhile.warn(latest, "Saving replaces it as the suite's gates.")
+            st.button("Drop my edits and open it", on_click=_open_latest)
     start = library.load_gates(store, version).text if version else gating.draft(store, run)
     text_column, side = st.columns([2, 1])
     side.caption("Saving makes these the suite's gates on this page. Earlier versions can still be chosen.")
@@ -18,13 +25,21 @@ def show(store: Store, run: Run, version: InputVersion | None) -> None:
     upload = side.file_uploader("Or start from a file", key=f"gates-file-{version}")
     try:
         start = SourceFile(upload.name, upload.getvalue()).text() if upload else start
-        text = text_column.text_area("Gates and waivers", start, height=400, key=f"toml-gates-{hash(start)}")
+        text = text_column.text_area(
+            "Gates and waivers", start, height=400, key=meanwhile.text_key("gates", hash(start))
+        )
         with actions.container(horizontal=True, vertical_alignment="center"):
-            save = st.button("Save the gates", type="primary")
+            save = st.button("Save the gates", type="primary", key=f"save-after-{latest}")
             tables.download_file("Download", "gates.toml", lambda: text, "gates-toml")
         if save:
-            address.write(gates=str(editing.save_gates_text(store, run.suite.name, text).version))
+            editing.save_gates_text(store, run.suite.name, text, latest)
+            _open_latest()
             st.rerun()
     except LabError as error:
         with actions:
             markup.error(error)
+
+
+def _open_latest() -> None:
+    meanwhile.release("gates")
+    address.write(gates=None)

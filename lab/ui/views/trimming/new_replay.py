@@ -34,9 +34,8 @@ def show(store: Store, like: Run | None) -> None:
         version = _version(shelf, InputKind.CATALOG, like.catalog if like else None, key)
         profile = _version(shelf, InputKind.PROFILE, like.profile if like else None, key)
         engines = list(ENGINES)
-        engine = st.selectbox(
-            "Engine", engines, engines.index(like.setup.engine if like else DEFAULT_ENGINE), key=f"engine-{key}"
-        )
+        used = like.setup.engine if like and like.setup.engine in ENGINES else DEFAULT_ENGINE
+        engine = st.selectbox("Engine", engines, engines.index(used), key=f"engine-{key}")
         why = "'fresh' chooses anew on each turn. 'grow' never takes a tool away within a conversation."
         mode = st.selectbox("Mode", list(TrimMode), list(TrimMode).index(usual.mode), help=why, key=f"mode-{key}")
         why = "How many tools join the core and the referenced ones."

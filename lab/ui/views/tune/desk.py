@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import streamlit as st
 
 from lab.errors import LabError
-from lab.model.run import InputKind, InputVersion
+from lab.model.run import InputVersion
 from lab.model.suite import MAX_TOP_K
 from lab.retrieval.engine import ENGINES
 from lab.ui import address, markup
@@ -28,7 +28,7 @@ class Desk:
     @property
     def latest(self) -> InputVersion | None:
         """Of the profile that is open."""
-        return self.bench.shelf.latest(InputKind.PROFILE, self.bench.profile.name if self.bench.profile else None)
+        return self.bench.latest(self.bench.profile)
 
     @property
     def can_save(self) -> bool:
@@ -39,7 +39,7 @@ class Desk:
         top_k = top_k or self.workbench.base.top_k
         bench = replace(self.bench, profile=saved)
         run.start_run(bench, saved.title, top_k, target, allow_unknown_targets=self.allow_unknown_targets)
-        st.session_state["toast"] = f"Saved as version {saved.version} of the profile."
+        markup.defer_saved(saved)
         address.write(profile=saved.name, top_k=str(top_k or ""), draft=None, **{"from": None, "to": None})
         st.rerun()
 
@@ -65,8 +65,6 @@ def open_desk(title: str) -> Desk | None:
             "An outside engine never sees the profile.", "So there is nothing to tune here. Choose lexical or hybrid."
         )
         return None
-    if "toast" in st.session_state:
-        st.toast(st.session_state.pop("toast"), icon=":material/check:")
     with st.container():
         run.status(bench)
     last = bench.shelf.last_runs.get(bench.suite.name)

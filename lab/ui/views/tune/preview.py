@@ -16,7 +16,7 @@ from lab.ui.views.inputs import run
 from lab.ui.views.tune import drafts
 from lab.ui.views.tune.desk import Desk
 from lab.ui.views.tune.focus import Focus
-from lab.workflows import versions, workbench
+from lab.workflows import editing, versions, workbench
 from lab.workflows.workbench import Draft
 
 _MOST_EDITS = 20
@@ -51,7 +51,7 @@ def _staleness(desk: Desk, draft: Draft) -> bool:
     if latest and draft.is_behind(opened, latest):
         markup.note(
             "This draft began from another version.",
-            f"The profile's latest is {latest.title}.",
+            f"The profile's latest is {latest.title}. {editing.profile_changes(desk.bench.store, draft.base, latest)}",
             colour=palette.ORANGE,
         )
         if st.button("Move my edits onto the latest version", type="primary"):

@@ -5,13 +5,13 @@ import streamlit as st
 from lab.errors import LabError
 from lab.masking import mask_credentials
 from lab.model.run import InputKind
-from lab.model.suite import DEFAULT_TOP_K, Suite
+from lab.model.suite import DEFAULT_TOP_K
 from lab.ui import address, markup
 from lab.ui.charts.breakdown import Bar
 from lab.ui.views import case_detail
 from lab.ui.views.evidence import MOST_BARS, under_own_names
 from lab.ui.views.inputs.bench import Bench, announce
-from lab.workflows import editing, library
+from lab.workflows import editing
 from lab.workflows.searching import try_query
 
 
@@ -58,10 +58,8 @@ def _keep(bench: Bench, query: str, tools: list[str]) -> None:
         )
         tags = right.text_input("Tags", placeholder="Separated by commas")
         if st.form_submit_button("Keep as a case", type="primary"):
-            version = bench.shelf.latest(InputKind.SUITE, name)
-            suite = library.load_suite(bench.store, version) if version else Suite(name, ())
             try:
-                saved, grown = editing.keep_case(bench.store, suite, query, target, tags)
+                saved, grown = editing.keep_case(bench.store, name, query, target, tags)
             except LabError as error:
                 markup.error(error)
             else:

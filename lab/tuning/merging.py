@@ -1,0 +1,34 @@
+"""Puts one reviewer's edits on top of what another saved meanwhile. Where both changed one thing, the first wins."""
+
+from collections.abc import Sequence
+
+from lab.catalog.entries import Edits, edited
+from lab.evaluation.comparability import Changes
+from lab.files.toml_editor import comments_of
+from lab.model.profile import Profile
+from lab.model.suite import Case
+
+
+def case_changes(before: Sequence[Case], after: Sequence[Case]) -> Changes:
+    """Of any kind, also those that cannot change an outcome."""
+    return Changes.between(*({case.id: repr(case) for case in cases} for cases in (before, after)))
+
+
+def merged_cases(base: Sequence[Case], mine: Sequence[Case], theirs: Sequence[Case]) -> tuple[Case, ...]:
+    changed = set(case_changes(base, mine).names)
+    own = {case.id: case for case in mine if case.id in changed}
+    kept = {case.id: case for case in theirs if case.id not in changed or case.id in own}
+    return tuple((kept | own).values())
+
+
+def merged_profile(base: Profile, mine: Profile, theirs: Profile) -> str:
+    """Its text. New comments go to the end."""
+    edits = Edits.between(base, mine)
+    text = edited(theirs, edits.added, edits.dropped).text
+    comments = new_comments(base, mine)
+    return "\n".join([text.rstrip("\n"), *comments, ""]) if comments else text
+
+
+def new_comments(base: Profile, mine: Profile) -> list[str]:
+    known = set(comments_of(base.text))
+    return [comment for comment in comments_of(mine.text) if comment not in known]
