@@ -11,7 +11,6 @@ from lab.evaluation.decisions import approvals, approved_baseline
 from lab.evaluation.gates import cautions
 from lab.evaluation.gates.assessment import Assessment, check_gates
 from lab.evaluation.gates.drafts import draft_gates
-from lab.model.caution import Caution
 from lab.model.gates import Gates
 from lab.model.outcome import CaseRow
 from lab.model.run import InputKind, Run
@@ -19,7 +18,7 @@ from lab.model.signoff import Decision, SignOff
 from lab.store import inputs, results, runs, signoffs
 from lab.store.database import Connection, Store
 from lab.workflows.cautioning import cautions_about
-from lab.workflows.comparing import changed_tools, compare
+from lab.workflows.comparing import changed_tools
 from lab.workflows.exchanging import Visit, keep, named_bundle
 
 _NO_BASELINE = (
@@ -48,14 +47,6 @@ def assess_to_sign(store: Store, request: GateRequest, decision: Decision) -> As
         return assessment
     # By ids, since the two may now share a label. The warnings name the baseline by its number in this store.
     return _assess(store, replace(request, run=assessment.run.run_id, baseline=keep(store, visit).run.run_id), None)
-
-
-def cautions_without_verdict(store: Store, request: GateRequest) -> tuple[Caution, ...]:
-    """For a request that was refused, since a baseline with another Top-K is itself a cause for one."""
-    with store.reading() as db:
-        run = runs.find_run(db, request.run)
-    baseline = request.baseline or ((usual := default_baseline(store, run)) and usual.run_id)
-    return compare(store, [baseline, run.run_id]).comparisons[0].cautions if baseline else ()
 
 
 def default_baseline(store: Store, run: Run) -> Run | None:

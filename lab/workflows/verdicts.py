@@ -17,8 +17,8 @@ def report(store: Store, run: Run, gates: InputVersion, baseline: Run | None, *,
 
 @until_written
 def _report(
-    store: Store, run: Run, gates: InputVersion, baseline: Run | None, allow_catalog_change: bool, today: date
+    store: Store, run: Run, gates: InputVersion, baseline: Run | None, allow_catalog_change: bool, _today: date
 ) -> Report:
     named = baseline.run_id if baseline else None
     request = gating.GateRequest(run.run_id, library.load_gates(store, gates), named, allow_catalog_change)
-    return signing.report_on(store, gating.assess(store, request, today))
+    return signing.report_on(store, gating.assess(store, request))

@@ -81,7 +81,7 @@ def test_a_stored_version_stands_for_a_file(call, store, shop, next_shop):
 
 def test_the_tab_shows_the_same(store, shop, next_shop, cases):
     for value in (open_catalog(shop), open_catalog(next_shop), read_suite(SourceFile.open(cases))):
-        library.save(store, value, None)
+        library.save(store, value, library.read_shelf(store).latest("catalog", value.name))
     app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=60).switch_page("lab/ui/pages/inputs.py")
     app.query_params.update(tab="changes", change="searchShipments")
     app.run()
