@@ -5,7 +5,7 @@ import yaml
 
 import lab
 from lab.evaluation.shifts import largest_shift
-from lab.workflows import baselines, ledger
+from lab.workflows import baselines, history, ledger
 from tests.builders import shop_spec
 
 
