@@ -38,9 +38,6 @@ class Trend:
     def values(self, key: str) -> list[float | None]:
         return [(fmean(own) if own[1:] else own[0]) if own else None for own in self._measured(key)]
 
-    def peaks(self, key: str) -> list[float | None]:
-        return [max(own, default=None) for own in self._measured(key)]
-
     def bands(self, key: str) -> list[tuple[float, float]]:
         """A single run's 95% interval. A group's lowest and highest run, so that a mean hides no bad day."""
         if self.runs_per_point == 1:

@@ -25,6 +25,10 @@ class Page(Enum):
     SIGNOFF = ("Sign-off", "verified")
     INPUTS = ("Suites and catalog", "folder_open")
 
+    @property
+    def title(self) -> str:
+        return self.value[0]
+
     def entry(self) -> Any:
         title, icon = self.value
         file = Path(__file__).parent / "pages" / f"{self.name.lower()}.py"
@@ -40,6 +44,10 @@ class Page(Enum):
 
 def read(name: str) -> str:
     return st.query_params.get(name, "")
+
+
+def read_choice(name: str, among: Container[str], usual: str) -> str:
+    return read(name) if read(name) in among else usual
 
 
 def read_list(name: str) -> list[str]:
@@ -68,7 +76,7 @@ def run_ids(runs: Sequence[Run]) -> str:
 
 
 def bound(
-    name: str, value: object, *, clears: Sequence[str] = (), among: Container[str] | None = None
+    name: str, value: object, *, clears: Sequence[str] = (), among: Container[object] | None = None
 ) -> dict[str, Any]:
     """The arguments that make a widget show `value` and write a change to the parameter `name`."""
 
@@ -84,7 +92,7 @@ def bound_number(name: str, value: float) -> dict[str, Any]:
 
 
 def controlled(
-    key: str, value: object, on_change: Callable[[Any], None], among: Container[str] | None = None
+    key: str, value: object, on_change: Callable[[Any], None], among: Container[object] | None = None
 ) -> dict[str, Any]:
     """The arguments for a widget whose value is kept elsewhere.
 

@@ -14,7 +14,8 @@ from lab import palette
 from lab.errors import LabError
 from lab.model.outcome import OUTCOME_LABELS
 from lab.model.run import InputVersion
-from lab.model.signals import signal_label
+from lab.model.signals import SIGNALS, ForeignSignal, signal_label
+from lab.ui.terms import TERMS
 
 
 class Html:
@@ -27,10 +28,17 @@ class Html:
         return self.text
 
 
-def tag(name: str, *children: object, css: str = "", style: str = "", role: str = "") -> Html:
-    attributes = "".join(f' {k}="{escape(v)}"' for k, v in (("class", css), ("style", style), ("role", role)) if v)
+def tag(name: str, *children: object, css: str = "", style: str = "", role: str = "", title: str = "") -> Html:
+    named = {"class": css, "style": style, "role": role, "title": title}
+    attributes = "".join(f' {k}="{escape(v)}"' for k, v in named.items() if v)
     inner = "".join(child.markup if isinstance(child, Html) else escape(str(child)) for child in children)
     return Html(f"<{name}{attributes}>{inner}</{name}>", "".join(map(str, children)))
+
+
+def term(label: object, meaning: str = "") -> object:
+    """One of the lab's words shows its meaning under the pointer."""
+    meaning = meaning or (TERMS.get(label, "") if isinstance(label, str) else "")
+    return tag("abbr", label, css="lab-term", title=meaning) if meaning else label
 
 
 def muted(text: object) -> Html:
@@ -52,14 +60,17 @@ def toned(text: str, goodness: float) -> Html:
 
 
 def signal(key: str) -> Html:
-    return _keyed(signal_label(key), palette.signal_colour(key))
+    is_own = key in SIGNALS and not isinstance(key, ForeignSignal)
+    return _keyed(
+        term(signal_label(key), SIGNALS[key].evidence) if is_own else signal_label(key), palette.signal_colour(key)
+    )
 
 
 def outcome(key: str) -> Html:
-    return _keyed(OUTCOME_LABELS[key], palette.OUTCOME_COLOURS[key])
+    return _keyed(term(OUTCOME_LABELS[key]), palette.OUTCOME_COLOURS[key])
 
 
-def _keyed(label: str, colour: str) -> Html:
+def _keyed(label: object, colour: str) -> Html:
     return tag("span", tag("span", css="lab-dot", style=f"background:{colour}"), label, css="lab-label")
 
 
@@ -123,11 +134,17 @@ def warnings(messages: Sequence[str]) -> None:
 
 
 def facts(values: Mapping[str, object]) -> None:
-    show(tag("dl", *(tag("div", tag("dt", k), tag("dd", v)) for k, v in values.items() if v != ""), css="lab-facts"))
+    show(
+        tag(
+            "dl", *(tag("div", tag("dt", term(k)), tag("dd", v)) for k, v in values.items() if v != ""), css="lab-facts"
+        )
+    )
 
 
 def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> None:
     """For a few rows whose text must wrap."""
-    head = tag("thead", tag("tr", *(tag("th", cell) for cell in header)))
-    body = tag("tbody", *(tag("tr", *(tag("td", cell) for cell in row)) for row in rows))
+    head = tag("thead", tag("tr", *(tag("th", term(cell)) for cell in header)))
+    body = tag(
+        "tbody", *(tag("tr", tag("td", term(first)), *(tag("td", cell) for cell in rest)) for first, *rest in rows)
+    )
     show(tag("div", tag("table", head, body, css="lab-table"), css="lab-scroll"))

@@ -12,6 +12,7 @@ from lab.files.tables import write_csv
 from lab.model.outcome import OUTCOME_LABELS, STATUS_LABELS, Miss, Status
 from lab.palette import OUTCOME_COLOURS, translucent
 from lab.ui import markup
+from lab.ui.terms import TERMS
 
 Rows = Sequence[Mapping[str, Any]]
 
@@ -38,9 +39,10 @@ def prose_card(
     rows: Sequence[Sequence[object]],
     note: str = "",
     most_rows: int | None = None,
+    help: str | None = None,
 ) -> None:
     """A card with a short table whose text wraps. The download has all rows."""
-    card = st.card(title, caption=note or None)
+    card = st.card(title, caption=note or None, help=help)
     with card.header_extras:
         download(name, header, rows)
     with card:
@@ -72,12 +74,21 @@ def grid(
     return card.dataframe(
         pd.DataFrame(rows, columns=list(columns)),
         hide_index=True,
-        column_config={name: config for name, config in columns.items() if config},
+        column_config=with_help(columns),
         height=min(len(rows), most_rows) * row_height + _ROW_HEIGHT + 2,
         row_height=row_height,
         placeholder="–",
         **options,
     )
+
+
+def with_help(columns: Mapping[str, Any]) -> dict[str, Any]:
+    """A column whose heading is one of the lab's words explains it under the pointer."""
+    configs = {name: config or st.column_config.Column() for name, config in columns.items()}
+    return {
+        name: config | {"help": config["help"] or TERMS.get(config["label"] or name)}
+        for name, config in configs.items()
+    }
 
 
 def clickable_grid(name: str, rows: Rows, card: Any, *, key: str, **options: Any) -> int | None:

@@ -122,6 +122,8 @@ def test_a_colleagues_save_neither_wipes_an_editor_nor_is_overwritten(page, url,
     saved = library.load_suite(store, library.read_shelf(store).latest("suite", "daily"))
     assert (saved.cases[0].query, saved.cases[-1].query) == ("edited in place", "theirs")
 
+    expect(page.get_by_text("Saved the suite daily v3")).to_be_visible()
+    settle(page)
     page.get_by_role("radio", name="Profile", exact=True).click()
     page.get_by_role("textbox", name="Aliases, overrides").fill("[weights]\nseed = 0.9\n")
     editing.save_profile_text(store, run.profile, "team", "[weights]\nseed = 1.0\nshape_match = 0.1\n", run.profile)

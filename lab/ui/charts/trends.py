@@ -21,7 +21,7 @@ _LINES = ((palette.BLUE, "circle"), (palette.ORANGE, "diamond"), (palette.GREEN,
 
 
 def hit_rates(trend: Trend) -> Figure:
-    figure = _axes(trend, yaxis={"tickformat": ".0%", "range": [0, 1.03]})
+    figure = _axes(trend, yaxis={"tickformat": ".0%", "range": _span_of_rates(trend)})
     numbers = trend.numbers
     for key, (colour, symbol) in zip(HIT_RATES, _LINES, strict=True):
         shares = [rate or 0 for rate in trend.values(key)]
@@ -46,12 +46,20 @@ def hit_rates(trend: Trend) -> Figure:
     return figure
 
 
+def _span_of_rates(trend: Trend) -> list[float]:
+    """Over many runs a drift of two points is what matters, and the whole scale would flatten it."""
+    if len(trend.groups) <= FEW_RUNS:
+        return [0, 1.03]
+    ends = [end for key in HIT_RATES for band in trend.bands(key) for end in band]
+    return [max(min(ends) - 0.03, 0), max(ends) + 0.03]
+
+
 def candidate_counts(trend: Trend) -> Figure:
-    most = max(count or 1 for count in trend.peaks("max_candidate_count"))
+    most = max(count or 1 for count in trend.values("max_candidate_count"))
     figure = _axes(trend, yaxis={"range": [0, most * 1.12]})
     for key, (colour, symbol) in zip(("avg_candidate_count", "max_candidate_count"), _LINES, strict=False):
         figure.add_trace(_line(trend, key, colour, symbol).update(hovertemplate="%{y:.3~r}"))
-    return figure.update_traces(y=trend.peaks("max_candidate_count"), selector=1)
+    return figure
 
 
 def selector(trend: Trend) -> Figure:
@@ -70,6 +78,8 @@ def selector(trend: Trend) -> Figure:
 
 def misses(trend: Trend) -> Figure:
     figure = _axes(trend, barmode="stack", bargap=_gap(trend, 0.35))
+    if len(trend.groups) > FEW_RUNS:  # the bars leave no room for them
+        figure.layout.annotations = []
     for outcome in (*Miss, Status.ERROR):
         if any(counts := trend.values(outcome_metric(outcome))):
             colour = palette.OUTCOME_COLOURS[outcome]

@@ -8,17 +8,18 @@ import streamlit as st
 from lab.model.outcome import CaseResult
 from lab.model.ranking import Explanation, QueryReading, Selection, TextMatch, lead_by_signal
 from lab.model.run import Run
-from lab.model.signals import GRAPH_EXPANSION, SEED, signal_label
+from lab.model.signals import GRAPH_EXPANSION, SEED, SIGNALS, signal_label
 from lab.model.tool import UNKNOWN
 from lab.retrieval.engine import DEFAULT_ENGINE
 from lab.selection.wording import describe_selection
-from lab.ui import markup, tables
+from lab.ui import markup, tables, terms
 from lab.ui.address import Page
 from lab.ui.charts.breakdown import Bar
 from lab.ui.session import current_store
 from lab.ui.views import evidence, shared, stages
 from lab.workflows import history, stack
 
+_SIGNALS = "\n".join(f"- **{signal.label}:** {signal.evidence}" for signal in SIGNALS.values())
 _DERIVED = ("Its action", "Its resource", "Its module", "Its result shape")
 
 
@@ -74,7 +75,11 @@ def candidates_card(shown: Sequence[Bar], everything: Sequence[Bar], ranked_by: 
         if is_scored
         else "The engine gives no scores."
     )
-    card = st.card("Candidates", caption=foreign if ranked_by else "Each score is exactly the sum of its signals")
+    card = st.card(
+        "Candidates",
+        caption=foreign if ranked_by else "Each score is exactly the sum of its signals",
+        help=None if ranked_by else _SIGNALS,
+    )
     signals = list(dict.fromkeys(signal for bar in everything for signal in bar.breakdown))
     with card.header_extras:
         rows = ([bar.rank, bar.name, bar.score, *(bar.breakdown.get(s, 0.0) for s in signals)] for bar in everything)
@@ -87,7 +92,7 @@ def candidates_card(shown: Sequence[Bar], everything: Sequence[Bar], ranked_by: 
 
 
 def selector_card(selection: Selection, model_remark: str = "") -> None:
-    with st.card("The selector's decision"):
+    with st.card("The selector's decision", help=terms.TERMS["Selector"]):
         if model_remark:
             markup.note("The model chose nothing.", model_remark)
         markup.text(describe_selection(selection))
@@ -142,11 +147,11 @@ def signals_card(title: str, sides: Sequence[tuple[str, Explanation]], ranked_by
     else:
         rows = []
     for label, values in zip(_DERIVED, zip(*(astuple(tool.metadata) for tool in tools), strict=True), strict=True):
-        rows.append([markup.muted(label), *(markup.muted(shared.words(value)) for value in values), ""])
+        rows.append([markup.muted(markup.term(label)), *(markup.muted(shared.words(value)) for value in values), ""])
     header = [
         "Signal",
         *(markup.with_detail(markup.identifier(tool.name), role) for role, tool in sides),
-        markup.tag("span", "Lead", css="lab-label"),
+        markup.tag("span", markup.term("Lead"), css="lab-label"),
     ]
     width = len(header) if len(tools) == 2 and all(tool.score_breakdown for tool in tools) else -1
     note = "With the query's words that matched"

@@ -10,7 +10,8 @@ from lab.model.kinds import RunKind
 from lab.model.outcome import OUTCOME_LABELS, CaseRow, Status
 from lab.model.run import Run
 from lab.store.database import Store
-from lab.ui import address, markup, tables
+from lab.ui import address, markup, tables, terms, widgets
+from lab.ui.address import Page
 from lab.ui.charts import outcomes
 from lab.ui.charts.base import draw
 from lab.ui.session import current_store
@@ -24,7 +25,7 @@ def show() -> None:
     store = current_store()
     runs = ledger.all_runs(store)
     if not runs:
-        welcome.show()
+        welcome.show(Page.CASES)
         return
     run = shared.chosen_run(store, runs)
     names = shared.run_names(runs)
@@ -32,12 +33,12 @@ def show() -> None:
         with st.container(gap=None):
             st.title("Cases", anchor=False)
             shared.describe_run(run)
-        st.selectbox("Run", list(names), format_func=names.__getitem__, width=340, **address.bound("run", run.run_id))
+        widgets.select("Run", names, "run", run.run_id, width=340)
     if run.kind is not RunKind.SUITE:
         (turns.show if run.kind is RunKind.REPLAY else trial.tasks)(store, run)
         return
     rows = history.case_rows(store, run)
-    wanted = address.read("show") if address.read("show") in (ALL, MISSES, *OUTCOME_LABELS) else default_filter(rows)
+    wanted = address.read_choice("show", (ALL, MISSES, *OUTCOME_LABELS), default_filter(rows))
     shown = filter_cases(rows, wanted, address.read("q"))
     if case_id := address.read("case"):
         case_detail.show(run, case_id, [row.id for row in shown])
@@ -54,9 +55,9 @@ def _stages(rows: list[CaseRow], wanted: str) -> None:
     counts = Counter(row.outcome for row in rows)
     misses = {outcome: counts[outcome] for outcome in OUTCOME_LABELS if counts[outcome] and outcome != Status.PASSED}
     with st.grid(2, min_column_width=420):
-        with st.card("Stages passed", caption="How many cases are left after each"):
+        with st.card("Stages passed", caption="How many cases are left after each", help=terms.STAGES):
             draw(outcomes.funnel(funnel(rows)), "funnel", "Cases that passed each stage")
-        with st.card("Misses by category", caption="Click a bar to filter the table"):
+        with st.card("Misses by category", caption="Click a bar to filter the table", help=terms.MISS_CATEGORIES):
             if not misses:
                 markup.success("Every case passed.")
                 return
@@ -71,8 +72,8 @@ def _table(run: Run, rows: list[CaseRow], shown: list[CaseRow], wanted: str) -> 
     labels = {ALL: "All cases", MISSES: "All misses"} | OUTCOME_LABELS
     counts = {key: len(filter_cases(rows, key, address.read("q"))) for key in labels}
     with card.container(horizontal=True):
-        shared.filter_pills(labels, {k: n for k, n in counts.items() if n or k in (wanted, ALL)}, "show", wanted)
-        shared.search_box("Query, tool, id or tag")
+        widgets.filter_pills(labels, {k: n for k, n in counts.items() if n or k in (wanted, ALL)}, "show", wanted)
+        widgets.search_box("Query, tool, id or tag")
     if wanted in MISS_DEFINITIONS:
         card.caption(f"{OUTCOME_LABELS[wanted]}: {MISS_DEFINITIONS[wanted]}")
     if any(row.missed for row in shown):
@@ -108,7 +109,8 @@ def _table(run: Run, rows: list[CaseRow], shown: list[CaseRow], wanted: str) -> 
 def _flips(store: Store, suite_runs: list[Run], run: Run) -> None:
     window, cases = history.flipping_cases(store, suite_runs, run)
     note = f"Up to {history.FLIP_CASES}, by their number of flips, current misses first. Click a cell to open it."
-    with st.card("Cases that flip across runs", caption=note):
+    why = "A case flips when it passes in one run and misses in the next, or the other way round."
+    with st.card("Cases that flip across runs", caption=note, help=why):
         if not cases:
             st.write("No case has flipped." if len(window) > 1 else "This suite has only one run so far.")
         elif clicked := draw(outcomes.flips(window, cases), "flips", "Each case's outcome in each run", clickable=True):

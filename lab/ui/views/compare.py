@@ -13,7 +13,8 @@ from lab.model.kinds import RunKind
 from lab.model.run import Run
 from lab.store.database import Store
 from lab.text import counted
-from lab.ui import address, markup, tables
+from lab.ui import address, markup, tables, terms, widgets
+from lab.ui.address import Page
 from lab.ui.charts import outcomes
 from lab.ui.charts.base import draw
 from lab.ui.session import current_store
@@ -30,13 +31,11 @@ def show() -> None:
     store = current_store()
     runs = ledger.all_runs(store)
     if not runs:
-        welcome.show()
+        welcome.show(Page.COMPARE)
         return
     chosen = _choose_runs(store, runs)
     if len(chosen) < 2:
-        markup.note(
-            "Choose at least two runs.", "The first one is the baseline." if runs[1:] else "This store has only one."
-        )
+        _too_few(runs)
         return
     address.remember_suite(chosen[-1].suite.name)
     allowed = shared.allows_catalog_change()
@@ -58,8 +57,7 @@ def show() -> None:
     _settings_and_metrics(comparison)
     if len(comparison.comparisons) > 1:
         names = shared.run_names(chosen[:0:-1])
-        binding = address.bound("against", against.run.run_id)
-        st.selectbox("Show the changed cases of", list(names), format_func=names.__getitem__, width=380, **binding)
+        widgets.select("Show the changed cases of", names, "against", against.run.run_id, width=380)
     if not against.cases:
         markup.note("These runs share no case.", "So there is nothing to compare case by case.")
     elif kinds == {RunKind.SUITE}:
@@ -67,6 +65,16 @@ def show() -> None:
         _ranks_and_tags(against)
     else:
         changes.table(against)
+
+
+def _too_few(runs: list[Run]) -> None:
+    if runs[1:]:
+        markup.note("Choose at least two runs.", "The first one is the baseline.")
+        return
+    markup.note("This store has only one run.", "Change the profile or the engine, and run its suite again.")
+    with st.container(horizontal=True):
+        shared.tune_link("Fix its misses", runs[0])
+        Page.INPUTS.link("Run it with another engine")
 
 
 def _choose_runs(store: Store, runs: list[Run]) -> list[Run]:
@@ -91,6 +99,7 @@ def _choose_runs(store: Store, runs: list[Run]) -> list[Run]:
             format_func=names.__getitem__,
             max_selections=MOST_RUNS,
             select_all=False,
+            help=terms.TERMS["Baseline"],
             **address.bound("runs", [run.run_id for run in chosen], clears=("case", "against")),
         )
     return chosen
@@ -121,7 +130,7 @@ def _verdicts(comparison: Comparison) -> None:
         rows += shared.verdict_rows(compared, TESTED_METRICS)
         note = "Paired tests at the 5% level" + (", with Holm's correction for several runs." if compared[1:] else ".")
     header = (f"Against {comparison.baseline.title}", *(each.run.title for each in compared))
-    tables.prose_card("Is it more than noise?", "verdicts", header, rows, note)
+    tables.prose_card("Is it more than noise?", "verdicts", header, rows, note, help=terms.TESTS)
 
 
 def _settings_and_metrics(comparison: Comparison) -> None:
@@ -164,7 +173,7 @@ def _metric_row(metric: Metric, comparison: Comparison) -> list[object]:
 
 
 def _filter_key(compared: RunComparison) -> str:
-    return address.read("show") if address.read("show") in CHANGE_FILTERS else default_change_filter(compared)
+    return address.read_choice("show", CHANGE_FILTERS, default_change_filter(compared))
 
 
 def _filtered(compared: RunComparison) -> list[CasePair]:
@@ -172,10 +181,12 @@ def _filtered(compared: RunComparison) -> list[CasePair]:
 
 
 def _changed_cases(compared: RunComparison) -> None:
-    card = st.card("Changed cases", caption="Click a case to open it in two lanes.")
+    card = st.card(
+        "Changed cases", caption="Click a case to open it in two lanes.", help=terms.explained("Fixed", "Broken")
+    )
     counts = {key: sum(map(test, compared.cases)) for key, (_, test) in CHANGE_FILTERS.items()}
     with card:
-        shared.filter_pills(
+        widgets.filter_pills(
             {key: label for key, (label, _) in CHANGE_FILTERS.items()}, counts, "show", _filter_key(compared)
         )
     pairs = _filtered(compared)

@@ -30,7 +30,9 @@ def figures(gain: Gain, *, is_split: bool) -> None:
             moved = markup.toned(f"({metric.format_change(new - old)})", (new - old) * metric.better.value)
             cells.append(markup.tag("span", metric.format(new), " ", moved if metric.is_visible(new - old) else ""))
         rows.append(cells)
-    markup.table(("", *(f"{name} · {len(part.cases):,}" for name, part in parts.items())), rows)
+    markup.table(
+        ("", *(markup.tag("span", markup.term(name), f" · {len(part.cases):,}") for name, part in parts.items())), rows
+    )
 
 
 def moved_first(pairs: Sequence[CasePair]) -> list[CasePair]:

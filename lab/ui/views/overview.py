@@ -11,7 +11,7 @@ from lab.evaluation.metrics import FIGURES, HIT_RATES, METRICS, Unit, metrics_of
 from lab.model.kinds import RunKind
 from lab.model.run import Run
 from lab.text import counted
-from lab.ui import address, markup, tables
+from lab.ui import address, markup, tables, widgets
 from lab.ui.address import Page
 from lab.ui.session import current_store
 from lab.ui.views import headline, shared, trends, welcome
@@ -31,7 +31,7 @@ _FORMATS = {Unit.RATE: "%.1f%%", Unit.SCORE: "%.3f", Unit.MEAN: "%.1f", Unit.COU
 def show() -> None:
     history = ledger.suite_history(current_store(), address.read("suite"), prefer=address.remembered_suite())
     if history is None:
-        welcome.show()
+        welcome.show(Page.OVERVIEW)
         return
     address.write(suite=history.latest.suite.name)  # or a colleague's run would turn the page to its suite
     address.remember_suite(history.latest.suite.name)
@@ -53,7 +53,7 @@ def _toolbar(history: SuiteHistory) -> None:
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title("Overview", width="stretch", anchor=False)
-        st.selectbox("Suite", history.suites, width=250, **address.bound("suite", suite))
+        widgets.select("Suite", {name: name for name in history.suites}, "suite", suite, width=250)
         st.selectbox(
             "Pinned baseline",
             list(by_id),
@@ -107,7 +107,7 @@ def _runs(history: SuiteHistory) -> None:
     columns |= {} if kind is RunKind.AB else {"Engine": None, "Profile": None}
     for metric in map(METRICS.__getitem__, _LISTED[kind]):
         columns[metric.heading] = number(headline.short_label(metric), format=_FORMATS[metric.unit])
-    columns |= {"Note": None, "Time (UTC)": None}
+    columns |= {"Note": tables.text_column(90), "Time (UTC)": None}
     rows = [_row(history, run, _LISTED[kind]) for run in runs]
     key = f"runs-{history.latest.run_id}"  # a new run shifts the rows, so it ends the selection
     event = tables.grid(

@@ -1,7 +1,6 @@
 """Small pieces that several pages show."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import streamlit as st
 
@@ -53,7 +52,10 @@ def allows_catalog_change() -> bool:
 
 def catalog_change_switch() -> None:
     is_on = allows_catalog_change()
-    st.toggle("The catalog's edit is the change under test", **address.bound("allow_catalog_change", is_on))
+    why = (
+        "Runs on different catalogs are not comparable, unless you say that the catalog's edit is what you are testing."
+    )
+    st.toggle("The catalog's edit is the change under test", help=why, **address.bound("allow_catalog_change", is_on))
 
 
 def verdict_rows(comparisons: Sequence[RunComparison], metrics: Sequence[str]) -> list[list[object]]:
@@ -91,41 +93,6 @@ def describe_run(run: Run) -> None:
         run.run_id,
         run.is_demo and "demo data",
     )
-
-
-def filter_pills(labels: Mapping[str, str], counts: Mapping[str, int], parameter: str, chosen: str) -> None:
-    st.container().pills(
-        "Show",
-        list(counts),
-        format_func=lambda key: f"{labels[key]} · {counts[key]:,}",
-        required=True,
-        label_visibility="collapsed",
-        wrap=True,
-        **address.bound(parameter, chosen),
-    )
-
-
-def tabs(titles: Mapping[str, str], parameter: str = "tab", label: str = "View", usual: str = "") -> str:
-    """The one that the URL names, or else the `usual` one, or the first."""
-    chosen = address.read(parameter) if address.read(parameter) in titles else usual or next(iter(titles))
-    binding = address.bound(parameter, chosen, among=titles)
-    st.segmented_control(
-        label,
-        list(titles),
-        format_func=titles.__getitem__,
-        required=True,
-        label_visibility="collapsed",
-        wrap=True,
-        **binding,
-    )
-    return chosen
-
-
-def search_box(placeholder: str) -> str:
-    text = address.read("q")
-    look: dict[str, Any] = {"icon": ":material/search:", "label_visibility": "collapsed", "width": 240}
-    st.text_input("Search", placeholder=placeholder, **look, **address.bound("q", text))
-    return text
 
 
 def words(value: str) -> str:

@@ -4,23 +4,29 @@ import streamlit as st
 
 from lab.evaluation.trend import MOST_POINTS, Trend
 from lab.model.kinds import RunKind
-from lab.ui import markup
+from lab.ui import markup, terms, widgets
 from lab.ui.charts import trends
 from lab.ui.charts.base import Figure, draw
-from lab.ui.views import shared
 from lab.workflows.ledger import SuiteHistory
 
 _STACK_CHARTS = (
     ("Latency", "Of the calls to an outside engine", ("median_latency_ms", "p95_latency_ms")),
     ("Model tokens", "For a whole run, as the model's server counted", ("model_input_tokens", "model_output_tokens")),
 )
+_HELP = {
+    "Hit rates": terms.explained("Top-1", "Top-3", "Top-K", "95% interval"),
+    "Misses": terms.MISS_CATEGORIES,
+    "Plan and execute": terms.explained("Plan hit rate", "Execute pass rate"),
+    "Selector": terms.explained("Selector", "Overrides that rescued", "Overrides that broke", "Ambiguous"),
+    "Coverage and saving": terms.explained("Turn coverage", "Token saving"),
+}
 
 
 def show(history: SuiteHistory) -> None:
     trend = _stretch(history)
     with st.grid(2, min_column_width=420):
         for title, note, figure in _charts(trend, history.latest.kind):
-            with st.card(title, caption=note):
+            with st.card(title, caption=note, help=_HELP.get(title)):
                 if figure:
                     draw(figure, f"trend-{title.lower().replace(' ', '-')}", f"{title} across runs")
                 else:
@@ -34,11 +40,11 @@ def _stretch(history: SuiteHistory) -> Trend:
         return Trend.of(runs, history.markers)
     with st.container(horizontal=True, vertical_alignment="center"):
         usual = str(MOST_POINTS) if runs[MOST_POINTS:] else "all"
-        last = shared.tabs(choices | {"all": f"All {len(runs):,}"}, "last", "Runs in the charts", usual)
+        last = widgets.tabs(choices | {"all": f"All {len(runs):,}"}, "last", "Runs in the charts", usual)
         trend = Trend.of(runs if last == "all" else runs[-int(last) :], history.markers)
         markup.caption(
-            trend.runs_per_point > 1 and f"Each point sums up {trend.runs_per_point} runs, mostly by their mean.",
-            trend.changes() and "Grey marks show where the cases, the catalog or Top-K changed.",
+            trend.runs_per_point > 1 and f"Each point is the mean of {trend.runs_per_point} runs",
+            trend.changes() and "Grey marks show where the cases, the catalog or Top-K changed",
         )
     return trend
 

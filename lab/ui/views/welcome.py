@@ -1,28 +1,53 @@
-"""What a page shows while the store has no run."""
+"""What a page shows while the store has no run: what the page is for, and the next step towards it."""
 
 import streamlit as st
 
+from lab.model.run import InputKind
+from lab.ui import markup
 from lab.ui.address import Page
 from lab.ui.session import current_store
+from lab.workflows import library
 from lab.workflows.demo import load_demo
 
+_PURPOSES = {
+    Page.OVERVIEW: "The lab runs a suite of queries against a catalog of tools. It charts how often the right tool is "
+    "retrieved, explains each miss, and shows what a change fixed and broke.",
+    Page.COMPARE: "This page shows what a change fixed and broke, and whether that is more than noise. It takes two "
+    "runs of one suite.",
+    Page.CASES: "This page shows which cases of a run missed, and explains each one signal by signal.",
+    Page.TUNE: "This page suggests the smallest fixes for a suite's misses, and tries each before you save it.",
+    Page.LEARNING: "This page turns what your agent tried in production into suggestions, and tries each on a suite.",
+    Page.SIGNOFF: "This page checks a run against your acceptance gates, and records who approved it on which inputs.",
+}
 
-def show() -> None:
-    st.title("See which tools your agent misses, and why")
-    st.write(
-        "The lab runs a suite of queries against a catalog of tools. It charts how often the right tool is retrieved, "
-        "explains each miss, and shows what a change fixed and broke. This store has no runs yet."
-    )
+
+def show(page: Page) -> None:
+    st.title("See which tools your agent misses, and why" if page is Page.OVERVIEW else page.title, anchor=False)
+    st.write(f"{_PURPOSES[page]} This store has no runs yet.")
     demo, own = st.columns(2)
     with demo.card("Look around first", icon=":material/science:"):
         st.write("A shop's API and suites in its workers' words, really run from a plain baseline to a tuned profile.")
         if st.button("Load the demo", type="primary"):
             bar = st.progress(0.0, "Running the demo")
             load_demo(current_store(), lambda done, total: bar.progress(done / total, f"Run {done} of {total} is done"))
-            Page.OVERVIEW.open()
+            page.open()
     with own.card("Measure your tools", icon=":material/upload_file:"):
-        st.write("An OpenAPI or Swagger spec, or an MCP, OpenAI or Anthropic tool list, and a file of queries.")
-        if st.button("Bring your own files"):
-            Page.INPUTS.open(tab="upload")
+        _next_step()
     st.write("Or start on the command line. The run appears here as soon as it is stored.")
     st.code("toollab run suite.jsonl --catalog openapi.yaml", language="bash")
+
+
+def _next_step() -> None:
+    shelf = library.read_shelf(current_store())
+    catalogs, suites = shelf.names(InputKind.CATALOG), shelf.names(InputKind.SUITE)
+    if catalogs and suites:
+        markup.text(f"The catalog {catalogs[0]} and the suite {suites[0]} are saved. Run the suite next.")
+        label, tab = "Go to the first run", "suite"
+    elif catalogs:
+        markup.text(f"The catalog {catalogs[0]} is saved. Upload a suite, or try queries and keep them as cases.")
+        label, tab = "Try a query", "try"
+    else:
+        st.write("An OpenAPI or Swagger spec, or an MCP, OpenAI or Anthropic tool list, and a file of queries.")
+        label, tab = "Bring your own files", "upload"
+    if st.button(label):
+        Page.INPUTS.open(tab=tab)

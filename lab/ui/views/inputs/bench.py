@@ -10,7 +10,7 @@ from lab.model.run import InputKind, InputVersion
 from lab.retrieval.engine import DEFAULT_ENGINE, ENGINES
 from lab.retrieval.retriever import Retriever
 from lab.store.database import Store
-from lab.ui import address, markup
+from lab.ui import address, markup, widgets
 from lab.ui.address import NONE
 from lab.ui.views import shared
 from lab.workflows import library, stack, versions
@@ -125,9 +125,8 @@ def choices(bench: Bench) -> None:
         titles = shared.version_titles(known)
         if kind is InputKind.PROFILE or chosen is None:
             titles = {NONE: f"No {kind}"} | titles
-        clears = _CLEARS[kind]
-        binding = address.bound(
-            kind, next((key for key in known if known[key] == chosen), NONE), clears=clears, among=titles
-        )
-        column.selectbox(kind.title(), list(titles), format_func=titles.__getitem__, **binding)
-    engine.selectbox("Engine", [*ENGINES, *stack.declared_engines()], **address.bound("engine", bench.engine))
+        with column:
+            key = next((key for key in known if known[key] == chosen), NONE)
+            widgets.select(kind.title(), titles, kind, key, _CLEARS[kind])
+    with engine:
+        widgets.select("Engine", {name: name for name in (*ENGINES, *stack.declared_engines())}, "engine", bench.engine)

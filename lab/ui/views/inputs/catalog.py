@@ -5,7 +5,7 @@ import streamlit as st
 from lab.catalog.health import description_issues
 from lab.errors import LabError
 from lab.evaluation.binding import cases_by_tool
-from lab.ui import address, markup, tables
+from lab.ui import address, markup, tables, widgets
 from lab.ui.views import shared
 from lab.ui.views.inputs import tool
 from lab.ui.views.inputs.bench import Bench
@@ -34,10 +34,10 @@ def show(bench: Bench) -> None:
         "undescribed": list(problems),
     }
     card = st.card("Tools", caption="Click a tool to see its contract, and to correct its description or metadata.")
-    wanted = address.read("tools") if address.read("tools") in groups else "all"
+    wanted = address.read_choice("tools", groups, "all")
     with card.container(horizontal=True):
-        shared.filter_pills(_FILTERS, {key: len(group) for key, group in groups.items()}, "tools", wanted)
-        search = shared.search_box("Name, route or words")
+        widgets.filter_pills(_FILTERS, {key: len(group) for key, group in groups.items()}, "tools", wanted)
+        search = widgets.search_box("Name, route or words")
     rows = [
         {
             "Tool": name,

@@ -8,7 +8,7 @@ from lab.evaluation.impact import Role, Touch
 from lab.model.outcome import CaseRow
 from lab.model.run import InputKind, InputVersion
 from lab.retrieval.engine import DEFAULT_ENGINE, ENGINES
-from lab.ui import address, markup, tables, waiting
+from lab.ui import address, markup, tables, waiting, widgets
 from lab.ui.views import shared
 from lab.ui.views.inputs.bench import Bench
 from lab.workflows.catalog_changes import CatalogChanges, compare_stored
@@ -29,7 +29,9 @@ def show(bench: Bench) -> None:
         advice = "Upload the catalog's next version under the same name, or run a suite on it, to see what changed."
         markup.note("There is no other version yet.", advice)
         return
-    earlier = _choose_other(bench, bench.catalog, others)
+    if (earlier := _choose_other(bench, bench.catalog, others)) is None:
+        markup.note("This catalog has only one version.", "Upload its next one, or choose another catalog above.")
+        return
     engine = bench.engine if bench.engine in ENGINES else DEFAULT_ENGINE
     markup.caption(
         engine != bench.engine and f"An outside engine has only its own catalog, so the cases run on {engine}."
@@ -46,16 +48,17 @@ def show(bench: Bench) -> None:
         _show_cases("indirect-cases", found.impact.indirect, st.card("Other cases that moved", caption=note))
 
 
-def _choose_other(bench: Bench, catalog: InputVersion, others: dict[str, InputVersion]) -> InputVersion:
+def _choose_other(bench: Bench, catalog: InputVersion, others: dict[str, InputVersion]) -> InputVersion | None:
     """By default the version before."""
-    usual = max(others, key=lambda key: (others[key].name == catalog.name, others[key].version < catalog.version))
+    own = (key for key in others if others[key].name == catalog.name)
+    usual = max(own, key=lambda key: others[key].version < catalog.version, default=None)
     wanted = address.read("since") or usual
-    if (found := bench.shelf.find(InputKind.CATALOG, wanted)) is None:
+    found = bench.shelf.find(InputKind.CATALOG, wanted) if wanted else None
+    if wanted and not found:
         raise LabError(f"The store has no catalog called {wanted!r}.", "Choose one from the list.")
     chosen = next((key for key in others if others[key] == found), usual)
-    titles, binding = shared.version_titles(others), address.bound("since", chosen, clears=("change",), among=others)
-    st.selectbox("Changes since", list(titles), format_func=titles.__getitem__, width=360, **binding)
-    return others[chosen]
+    widgets.select("Changes since", shared.version_titles(others), "since", chosen, ("change",), index=None, width=360)
+    return others[chosen] if chosen else None
 
 
 def _choose_change(found: CatalogChanges, key: str) -> ToolChange:

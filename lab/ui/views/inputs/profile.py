@@ -64,7 +64,7 @@ def show(bench: Bench) -> None:
             )
             for key, signal in SIGNALS.items()
         ]
-        header = ("Signal", markup.tag("span", "Weight", css="lab-label"), "Evidence")
+        header = ("Signal", markup.tag("span", markup.term("Weight"), css="lab-label"), "Evidence")
         tables.prose_card("Signals", "weights", header, rows, "Fix the evidence first, and the weights last.")
 
 

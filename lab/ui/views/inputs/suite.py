@@ -20,7 +20,13 @@ _column = st.column_config
 _COLUMNS = {
     "query": _column.TextColumn("Query", width=380),
     "expected_target": _column.TextColumn("Expected tool"),
-    "mode": _column.SelectboxColumn("Mode", options=[mode.value for mode in Mode], default="search", width=80),
+    "mode": _column.SelectboxColumn(
+        "Mode",
+        options=[mode.value for mode in Mode],
+        default="search",
+        width=80,
+        help="The last stage to check: the search, a plan for the tool's inputs, or the calls themselves.",
+    ),
     "tags": _column.TextColumn("Tags", width=150),
     "critical": _column.CheckboxColumn("Critical", default=False),
     "llm_target": _column.TextColumn("Model's choice"),
@@ -91,7 +97,12 @@ def _editor(version: InputVersion, suite: Suite) -> list[dict[Any, Any]]:
     if key not in st.session_state:
         st.session_state["editor-start"] = unsaved_rows().get(version, stored)
     table = pd.DataFrame(st.session_state["editor-start"], columns=list(stored[0]))
-    look: dict[str, Any] = {"column_order": list(_COLUMNS), "column_config": _COLUMNS, "height": 460, "placeholder": ""}
+    look: dict[str, Any] = {
+        "column_order": list(_COLUMNS),
+        "column_config": tables.with_help(_COLUMNS),
+        "height": 460,
+        "placeholder": "",
+    }
     rows = st.data_editor(table, num_rows="dynamic", hide_index=True, key=key, **look).to_dict("records")
     was_edited = unsaved_rows().pop(version, None) is not None
     if rows != stored:

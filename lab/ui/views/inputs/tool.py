@@ -43,7 +43,7 @@ def _contract(tool: Tool) -> None:
     inputs = [{"Field": f.name, "In": f.location, "Type": f.type, "Required": f.required} for f in tool.consumes]
     outputs = [{"Field": f"{f.parent}.{f.name}".lstrip("."), "Type": f.type} for f in tool.produces]
     for title, rows in (("Consumes", inputs), ("Produces", outputs)):
-        card = st.card(title)
+        card = st.card(title, caption="Its inputs" if rows is inputs else "The fields of its result")
         if rows:
             tables.grid(title.lower(), rows, card, columns=dict.fromkeys(rows[0]), most_rows=7)
         else:

@@ -1,14 +1,14 @@
 """What the traces suggest, and what each suggestion would do to the suite."""
 
-from lab.ui import markup
-from lab.ui.views import shared
+from lab.ui import markup, widgets
+from lab.ui.address import Page
 from lab.ui.views.learning import failures, shadows, upload
 from lab.ui.views.tune.desk import open_desk
 from lab.workflows import learning
 
 
 def show() -> None:
-    desk = open_desk("Learning")
+    desk = open_desk(Page.LEARNING)
     if desk is None:
         return
     traces = learning.stored_traces(desk.bench.store, desk.catalog.name)
@@ -26,5 +26,5 @@ def show() -> None:
         "failed": f"Failed attempts · {failed:,}",
         "traces": f"Traces · {len(traces):,}",
     }
-    tab = shared.tabs(tabs)
+    tab = widgets.tabs(tabs)
     {"suggestions": shadows.show, "failed": failures.show, "traces": upload.show}[tab](desk, traces)

@@ -5,7 +5,8 @@ import streamlit as st
 from lab.errors import LabError, choose_from
 from lab.model.run import InputKind, InputVersion, Run
 from lab.reports.content import acceptance_figures
-from lab.ui import address, markup, tables
+from lab.ui import address, markup, tables, widgets
+from lab.ui.address import Page
 from lab.ui.session import current_store
 from lab.ui.views import cautions, shared, welcome
 from lab.ui.views.signoff import changes, decision, editor, verdict
@@ -20,7 +21,7 @@ def show() -> None:
     store = current_store()
     runs = ledger.all_runs(store)
     if not runs:
-        welcome.show()
+        welcome.show(Page.SIGNOFF)
         return
     run = shared.chosen_run(store, runs)
     suite, shelf = ledger.history_of(store, run.suite.name), library.read_shelf(store)
@@ -72,24 +73,18 @@ def _toolbar(
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title("Sign-off", anchor=False, width="stretch")
         clears = ("gates", "baseline", "allow_catalog_change")
-        st.selectbox(
-            "Run",
-            list(names),
-            format_func=names.__getitem__,
-            width=270,
-            **address.bound("run", run.run_id, clears=clears),
-        )
+        widgets.select("Run", names, "run", run.run_id, clears, width=270)
         titles = {key: f"Version {key}" for key in choices} | {_DRAFT: "Draft from this run"}
-        st.selectbox("Gates", list(titles), format_func=titles.__getitem__, width=200, **address.bound("gates", chosen))
-        st.selectbox(
+        widgets.select("Gates", titles, "gates", chosen, width=200)
+        widgets.select(
             "Baseline",
-            list(baselines),
+            baselines,
+            "baseline",
+            named.run_id if named else None,
             index=None,
-            format_func=baselines.__getitem__,
             placeholder=f"Default: {usual.title}" if usual else "None yet",
-            help="By default the suite's last approved run, or else its pinned one.",
+            help="The run that changes are measured from. By default the last approved one, or else the pinned one.",
             width=230,
-            **address.bound("baseline", named and named.run_id),
         )
     shared.describe_run(run)
     if (baseline := named or usual) and baseline.setup.catalog_fingerprint != run.setup.catalog_fingerprint:

@@ -12,7 +12,7 @@ from lab.model.run import Run
 from lab.reports.content import Report
 from lab.reports.formats import FORMATS
 from lab.text import counted
-from lab.ui import address, markup, tables
+from lab.ui import address, markup, tables, terms, widgets
 from lab.ui.address import Page
 from lab.ui.views import cautions
 
@@ -38,7 +38,9 @@ def banner(report: Report) -> None:
 
 def gates(report: Report) -> None:
     assessment, table = report.assessment, report.gates()
-    card = st.card("Gates", caption="Those that block come first. The margin is the room that is left.")
+    card = st.card(
+        "Gates", caption="Those that block come first. The margin is the room that is left.", help=terms.TERMS["Gates"]
+    )
     with card.header_extras:
         for ending, (name, render) in FORMATS.items():
             file_name = f"gates-{assessment.run.run_id}{ending}"
@@ -70,16 +72,11 @@ def _row(result: GateResult) -> list[object]:
 
 
 def _cases_behind(run: Run, failing: dict[str, GateResult]) -> None:
-    name = address.read("gate") if address.read("gate") in failing else next(iter(failing))
+    name = address.read_choice("gate", failing, next(iter(failing)))
     card = st.card("Cases behind a gate", caption="Click a case to open it in Cases.")
     titles = {key: f"{result.subject}: {counted(len(result.cases), 'case')} ({key})" for key, result in failing.items()}
-    card.selectbox(
-        "Gate",
-        list(titles),
-        format_func=titles.__getitem__,
-        label_visibility="collapsed",
-        **address.bound("gate", name),
-    )
+    with card:
+        widgets.select("Gate", titles, "gate", name, label_visibility="collapsed")
     cases = failing[name].cases
     rows = [
         {"Outcome": [row.outcome_label], "Query": row.query, "Expected tool": row.expected_target}

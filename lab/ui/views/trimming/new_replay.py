@@ -13,7 +13,7 @@ from lab.model.suite import DEFAULT_TOP_K, MAX_TOP_K
 from lab.retrieval.engine import DEFAULT_ENGINE, ENGINES
 from lab.store.database import Store
 from lab.text import counted
-from lab.ui import markup
+from lab.ui import markup, terms
 from lab.ui.address import Page
 from lab.ui.views import shared
 from lab.workflows import library, replay_review
@@ -35,7 +35,7 @@ def show(store: Store, like: Run | None) -> None:
         profile = _version(shelf, InputKind.PROFILE, like.profile if like else None, key)
         engines = list(ENGINES)
         used = like.setup.engine if like and like.setup.engine in ENGINES else DEFAULT_ENGINE
-        engine = st.selectbox("Engine", engines, engines.index(used), key=f"engine-{key}")
+        engine = st.selectbox("Engine", engines, engines.index(used), help=terms.TERMS["Engine"], key=f"engine-{key}")
         why = "'fresh' chooses anew on each turn. 'grow' never takes a tool away within a conversation."
         mode = st.selectbox("Mode", list(TrimMode), list(TrimMode).index(usual.mode), help=why, key=f"mode-{key}")
         why = "How many tools join the core and the referenced ones."
@@ -84,7 +84,9 @@ def _version(shelf: Shelf, kind: InputKind, usual: InputVersion | None, key: str
     choices = shelf.choices(kind)
     titles = ({"": "None"} if kind is InputKind.PROFILE else {}) | shared.version_titles(choices)
     index = next((at for at, name in enumerate(titles) if choices.get(name) == usual), 0)
-    return choices.get(st.selectbox(kind.title(), list(titles), index, titles.__getitem__, key=f"{kind}-{key}"))
+    return choices.get(
+        st.selectbox(kind.title(), list(titles), index, titles.__getitem__, f"{kind}-{key}", terms.TERMS[kind.title()])
+    )
 
 
 def _run(store: Store, replay: Replay) -> None:

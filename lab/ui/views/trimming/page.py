@@ -1,7 +1,5 @@
 """What trimming would save and lose, and what it did on a real agent."""
 
-from collections.abc import Sequence
-
 import streamlit as st
 
 from lab.errors import LabError
@@ -9,7 +7,7 @@ from lab.evaluation.metrics import FIGURES
 from lab.model.kinds import RunKind
 from lab.model.run import Run
 from lab.store.database import Store
-from lab.ui import address, markup
+from lab.ui import address, markup, terms, widgets
 from lab.ui.session import current_store
 from lab.ui.views import headline, shared
 from lab.ui.views.trimming import costs, findings, new_replay, trial, turns
@@ -44,7 +42,7 @@ def show() -> None:
         trial.show(store, own, run, toolbar)
     elif run:
         with toolbar:
-            _choose_replay(own, run)
+            widgets.select("Replay", shared.run_names(own), "run", run.run_id, ("case",), width=300)
         _replay(store, run)
     else:
         markup.note(
@@ -55,12 +53,6 @@ def show() -> None:
         st.code("toollab replay conversations.jsonl --catalog tools.json --core help --top-k 20", language="bash")
         with st.card("Replay conversations"):
             new_replay.show(store, None)
-
-
-def _choose_replay(runs: Sequence[Run], run: Run) -> None:
-    names = shared.run_names(runs)
-    binding = address.bound("run", run.run_id, clears=("case",))
-    st.selectbox("Replay", list(names), format_func=names.__getitem__, width=300, **binding)
 
 
 def _replay(store: Store, run: Run) -> None:
@@ -74,7 +66,10 @@ def _replay(store: Store, run: Run) -> None:
     subject = Subject.of(store, run)
     # The slow cards are filled last, so that the rest of the page does not wait for them.
     with st.grid(2, min_column_width=440):
-        sweep = st.card("Coverage against token saving", caption="The numbers are k. The large mark is this replay.")
+        note = "The numbers are k, how many tools are ranked in. The large mark is this replay."
+        sweep = st.card(
+            "Coverage against token saving", caption=note, help=terms.explained("Turn coverage", "Token saving")
+        )
         findings.core_candidates(store, run)
     cost = st.card("Estimated cost", caption="Input tokens only. An estimate from your prices, not a measurement.")
     turns.show(store, run)

@@ -15,7 +15,7 @@ from lab.model.run import Run
 from lab.reports.trials import arms_table, differing_table
 from lab.store.database import Store
 from lab.text import counted
-from lab.ui import address, markup, tables
+from lab.ui import address, markup, tables, widgets
 from lab.ui.address import Page
 from lab.workflows import history, trials
 
@@ -37,9 +37,8 @@ def show(store: Store, runs: Sequence[Run], run: Run | None, toolbar: Any) -> No
     names = {
         arms[0].run_id: f"{arms[0].suite.title}, {arms[0].created_at:%Y-%m-%d %H:%M}" for arms in reversed(imports)
     }
-    toolbar.selectbox(
-        "Results", list(names), format_func=names.__getitem__, width=300, **address.bound("run", baseline.run_id)
-    )
+    with toolbar:
+        widgets.select("Results", names, "run", baseline.run_id, width=300)
     margin = address.read_number("margin", 100 * DEFAULT_MARGIN, _MOST_POINTS, least=0.5)
     analysis = analyse(trials.load_trial(store, run.suite), baseline.label, margin / 100)
     for contrast in analysis.contrasts:
@@ -62,7 +61,14 @@ def show(store: Store, runs: Sequence[Run], run: Run | None, toolbar: Any) -> No
         st.space("stretch")
         Page.SIGNOFF.link("Gate and sign off", run=next(arms[-1] for arms in imports if run in arms).run_id)
     arms = arms_table(analysis)
-    tables.prose_card("Arms", "arms", arms.header, arms.rows, "As measured, over the tasks that every arm ran")
+    tables.prose_card(
+        "Arms",
+        "arms",
+        arms.header,
+        arms.rows,
+        "As measured, over the tasks that every arm ran",
+        help="An arm is one set-up of the agent, such as with trimming or without.",
+    )
     for position, contrast in enumerate(analysis.contrasts):
         _differing(analysis, contrast, position)
     with st.expander("Import other results", icon=":material/upload_file:"):

@@ -10,8 +10,8 @@ from lab.model.outcome import STATUS_LABELS, CaseResult, CaseRow, Status
 from lab.model.run import Run
 from lab.store.database import Store
 from lab.text import counted
-from lab.ui import address, markup, tables
-from lab.ui.views import evidence, shared
+from lab.ui import address, markup, tables, widgets
+from lab.ui.views import evidence
 from lab.workflows import history, replay_review
 from lab.workflows.case_list import ALL, MISSES, default_filter, filter_cases
 
@@ -28,7 +28,7 @@ _EARLIER_TURNS = 6
 
 def show(store: Store, run: Run) -> None:
     rows = history.case_rows(store, run)
-    wanted = address.read("show") if address.read("show") in _FILTERS else default_filter(rows)
+    wanted = address.read_choice("show", _FILTERS, default_filter(rows))
     shown = filter_cases(rows, wanted, address.read("q"))
     if turn_id := address.read("case"):
         (result,) = history.case_in_runs(store, turn_id, [run])
@@ -80,8 +80,8 @@ def _table(run: Run, rows: list[CaseRow], shown: list[CaseRow], wanted: str) -> 
     card = st.card("Turns", caption="Click a turn to see its tools, and why each is there.")
     counts = {key: len(filter_cases(rows, key, address.read("q"))) for key in _FILTERS}
     with card.container(horizontal=True):
-        shared.filter_pills(_FILTERS, {k: n for k, n in counts.items() if n or k in (wanted, ALL)}, "show", wanted)
-        shared.search_box("Words, tool, id or tag")
+        widgets.filter_pills(_FILTERS, {k: n for k, n in counts.items() if n or k in (wanted, ALL)}, "show", wanted)
+        widgets.search_box("Words, tool, id or tag")
     if not shown:
         card.write("No turn matches. Change the filter or the search.")
         return

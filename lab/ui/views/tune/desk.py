@@ -44,14 +44,14 @@ class Desk:
         st.rerun()
 
 
-def open_desk(title: str) -> Desk | None:
+def open_desk(page: Page) -> Desk | None:
     """Draws the page's head. None where there is nothing to work with."""
     bench = read_bench(current_store())
     if not (bench.suite or bench.catalog):
-        welcome.show()
+        welcome.show(page)
         return None
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        st.title(title, anchor=False, width="content")
+        st.title(page.title, anchor=False, width="content")
         with st.container():
             choices(bench)
     if not (bench.suite and bench.catalog):

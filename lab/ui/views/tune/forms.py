@@ -14,9 +14,10 @@ from lab.model.signals import LEARNING, SIGNALS
 from lab.model.suite import MAX_TOP_K
 from lab.model.tool import UNKNOWN, Action, DescribedTool, Shape
 from lab.retrieval.engine import idle_signals
-from lab.ui import address, markup
+from lab.ui import address, markup, terms, widgets
 from lab.ui.charts.base import draw
 from lab.ui.charts.curve import top_k_curve
+from lab.ui.terms import TERMS
 from lab.ui.views import shared
 from lab.ui.views.tune import drafts
 from lab.ui.views.tune.desk import Desk
@@ -25,6 +26,11 @@ from lab.workflows import draft_forms
 from lab.workflows.workbench import Draft
 
 _MOST_LISTED = 40
+_HELP = (
+    "In the order in which to try them. An alias maps a user's word to the catalog's. Metadata corrects what the lab "
+    "derived of a tool, and Schema its inputs and outputs. An edge says that one tool feeds another. Weights and "
+    "limits act on every query."
+)
 _TYPES, _LOCATIONS = get_args(FieldType)[1:], get_args(Location)[1:]
 
 
@@ -53,15 +59,16 @@ def show(desk: Desk, draft: Draft, focus: Focus) -> None:
     after = desk.workbench.preview(draft).after
     tools, expected = after.retriever.tools, focus.case and after.cases[focus.case].expected_target
     meant = tools.get(address.read("tool")) or tools.get(expected)
-    with st.card("Edit the draft"):
-        _, form, sections = _KINDS[shared.tabs({key: title for key, (title, *_) in _KINDS.items()}, "edit", "Kind")]
+    with st.card("Edit the draft", help=_HELP):
+        _, form, sections = _KINDS[widgets.tabs({key: title for key, (title, *_) in _KINDS.items()}, "edit", "Kind")]
         form(_Form(desk, draft, tools, meant or next(iter(tools.values())), meant is not None))
     _present(desk, draft, [entry for entry in entries_of(draft.profile) if entry.section in sections])
 
 
 def _alias(form: _Form) -> None:
     stands_for = dict(zip(ALIAS_TABLES, ("a resource", "an action", "a module"), strict=True)) | {"aliases": "one tool"}
-    table = st.radio("It stands for", stands_for, format_func=stands_for.__getitem__, horizontal=True)
+    why = terms.explained("Resource", "Action", "Module")
+    table = st.radio("It stands for", stands_for, format_func=stands_for.__getitem__, horizontal=True, help=why)
     known = draft_forms.meanings(table, form.tools.values())
     usual = next(iter(draft_forms.meanings(table, [form.tool])), None) if form.is_meant else None
     with st.form(f"alias-{table}", border=False, clear_on_submit=False):
@@ -83,10 +90,18 @@ def _metadata(form: _Form) -> None:
         left, right = st.columns(2)
         actions, shapes = [action.value for action in Action], [shape.value for shape in Shape]
         values = {
-            "canonical_action": left.selectbox("Action", actions, actions.index(now.canonical_action)),
-            "result_shape": right.selectbox("Result shape", shapes, shapes.index(now.result_shape)),
-            "primary_resource": left.text_input("Resource", shared.words(now.primary_resource)).strip() or UNKNOWN,
-            "path_module": right.text_input("Module", shared.words(now.path_module)).strip() or UNKNOWN,
+            "canonical_action": left.selectbox(
+                "Action", actions, actions.index(now.canonical_action), help=TERMS["Action"]
+            ),
+            "result_shape": right.selectbox(
+                "Result shape", shapes, shapes.index(now.result_shape), help=TERMS["Result shape"]
+            ),
+            "primary_resource": left.text_input(
+                "Resource", shared.words(now.primary_resource), help=TERMS["Resource"]
+            ).strip()
+            or UNKNOWN,
+            "path_module": right.text_input("Module", shared.words(now.path_module), help=TERMS["Module"]).strip()
+            or UNKNOWN,
         }
         form.submit("Set the metadata", lambda: draft_forms.with_metadata(form.draft, form.tools, form.tool, values))
 
@@ -116,8 +131,12 @@ def _edge(form: _Form) -> None:
     with st.form("edge", border=False):
         left, right = st.columns(2)
         values: dict[str, object] = {
-            "producer": left.selectbox("Producer", names, None, placeholder="The tool that comes first"),
-            "consumer": right.selectbox("Consumer", names, names.index(form.tool.name) if form.is_meant else None),
+            "producer": left.selectbox(
+                "Producer", names, None, placeholder="The tool that comes first", help=TERMS["Producer"]
+            ),
+            "consumer": right.selectbox(
+                "Consumer", names, names.index(form.tool.name) if form.is_meant else None, help=TERMS["Consumer"]
+            ),
             "path": left.text_input("Its output", placeholder="Optional, such as data.id").strip(),
             "field": right.text_input("Fills the input", placeholder="Optional").strip(),
             "required": st.checkbox("The planner must add this step") or None,
@@ -153,9 +172,15 @@ def _limits(form: _Form) -> None:
     limits = draft.profile.limits
     with st.form(f"limits-{limits}-{draft.top_k}", border=False):
         first, second, third = st.columns(3)
-        top_k = first.number_input("Top-K", 1, MAX_TOP_K, draft.top_k or base.top_k, placeholder="8")
-        floor = second.number_input("Score floor", 0.0, None, limits.min_score, 0.05, "%g", placeholder="None")
-        budget = third.number_input("Token budget", 1, None, limits.max_tokens, 100, placeholder="None")
+        top_k = first.number_input(
+            "Top-K", 1, MAX_TOP_K, draft.top_k or base.top_k, placeholder="8", help=TERMS["Top-K"]
+        )
+        floor = second.number_input(
+            "Score floor", 0.0, None, limits.min_score, 0.05, "%g", placeholder="None", help=TERMS["Score floor"]
+        )
+        budget = third.number_input(
+            "Token budget", 1, None, limits.max_tokens, 100, placeholder="None", help=TERMS["Token budget"]
+        )
         widened = replace(draft, top_k=None if top_k == base.top_k else top_k)
         form.submit("Set the limits", lambda: draft_forms.with_limits(widened, floor, budget))
     preview = form.desk.workbench.preview(draft)
@@ -167,7 +192,7 @@ def _present(desk: Desk, draft: Draft, entries: list[Entry]) -> None:
     if not entries:
         return
     with st.card("Entries that the draft has"), st.container(gap=None):
-        search = shared.search_box("A word or a tool").casefold() if entries[_MOST_LISTED:] else ""
+        search = widgets.search_box("A word or a tool").casefold() if entries[_MOST_LISTED:] else ""
         shown = [entry for entry in dict.fromkeys(entries) if search in str(entry).casefold()]
         for entry in shown[:_MOST_LISTED]:
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):

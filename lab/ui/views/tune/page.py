@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from lab.ui import waiting
-from lab.ui.views import shared
+from lab.ui import waiting, widgets
+from lab.ui.address import Page
 from lab.ui.views.tune import drafts, focus, forms, preview, spots, suggestions, toml, versions
 from lab.ui.views.tune.desk import open_desk
 
@@ -11,13 +11,13 @@ _TABS = {"suggest": "Suggestions", "edit": "Edit", "toml": "TOML", "spots": "Wea
 
 
 def show() -> None:
-    desk = open_desk("Tune")
+    desk = open_desk(Page.TUNE)
     if desk is None or not waiting.result(desk.workbench.first_pass()):
         return
     with st.container():
         draft = drafts.current(desk)
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        tab = shared.tabs(_TABS)
+        tab = widgets.tabs(_TABS)
         chosen = None if tab == "versions" else focus.choose(desk)
     if chosen is None:
         versions.show(desk)

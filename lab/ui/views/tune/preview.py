@@ -26,7 +26,7 @@ _MOST_CASES = 25
 def show(desk: Desk, draft: Draft, focus: Focus) -> None:
     preview, is_blank = desk.workbench.preview(draft), draft == drafts.blank(desk)
     start = f"It began from {draft.base.title}." if draft.base else "It began from no profile."
-    card = st.card("Draft", key="draft")
+    card = st.card("Draft", key="draft", help="Edits of the profile that are not saved yet. Each reruns the suite.")
     with card.header_extras:
         tables.download_file("TOML", f"{draft.profile.name}.toml", lambda: draft.text, "draft-toml")
         st.button("Discard", disabled=is_blank, type="tertiary", on_click=drafts.discard, args=[desk])

@@ -6,7 +6,7 @@ from lab.catalog.entries import Edits, Entry
 from lab.errors import LabError
 from lab.evaluation.metrics import METRICS
 from lab.model.run import InputVersion, Run
-from lab.ui import address, markup, tables
+from lab.ui import address, markup, tables, widgets
 from lab.ui.address import Page
 from lab.ui.views.inputs import run
 from lab.ui.views.tune.desk import Desk
@@ -48,8 +48,8 @@ def _two_versions(desk: Desk, latest: InputVersion, runs: dict[int, Run]) -> Non
     chosen = []
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for key, usual in (("from", latest.version - 1), ("to", latest.version)):
-            wanted = address.read(key) if address.read(key) in titles else str(usual)
-            st.selectbox(key.title(), titles, format_func=titles.__getitem__, **address.bound(key, wanted))
+            wanted = address.read_choice(key, titles, str(usual))
+            widgets.select(key.title(), titles, key, wanted)
             chosen.append(int(wanted))
     old, new = chosen
     difference = versions.difference(store, name, old, new)
