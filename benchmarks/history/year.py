@@ -2,6 +2,7 @@
 
 import json
 import random
+import secrets
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -15,7 +16,7 @@ from lab.files.source import SourceFile
 from lab.model.run import Run
 from lab.model.signoff import Decision
 from lab.model.suite import Suite
-from lab.store import bundles
+from lab.store import bundles, runs
 from lab.store.bundle_format import Bundle
 from lab.store.database import Store
 from lab.turns.chooser import read_policy
@@ -42,13 +43,13 @@ max = 200
 """
 
 
-def fill(store: Store, source: BenchSet, runs: int) -> None:
-    """With the year's last `runs`, so that a short history and a long one end alike."""
+def fill(store: Store, source: BenchSet, count: int) -> None:
+    """With the year's last `count` runs, so that a short history and a long one end alike."""
     _add_production(store, source)
     previous = None
     with TemporaryDirectory() as scratch:
         bench, made = Store(Path(scratch, "made.duckdb")), dict[tuple[int, int], Bundle]()
-        for day in range(RUNS - runs, RUNS):
+        for day in range(RUNS - count, RUNS):
             key = (day // _EDITED_EVERY, random.Random(day).randrange(_PROFILES))
             if key not in made:
                 made = {known: bundle for known, bundle in made.items() if known[0] == key[0]}
@@ -58,6 +59,15 @@ def fill(store: Store, source: BenchSet, runs: int) -> None:
                 request = GateRequest(run.run_id, parse_gates(SUITE, _GATES), previous.run_id)
                 sign(store, assess(store, request), Decision.APPROVED, "the benchmark")
             previous = run
+
+
+def replace_latest(store: Store) -> None:
+    """With the same results under a new id, so that the dashboard meets a run that it has not seen."""
+    with store.writing() as db:
+        made = bundles.bundle_of(db, runs.last_runs(db)[-1])
+        runs.delete_run(db, made.run)
+    new = replace(made.run, run_id=f"run-{secrets.token_hex(5)}")
+    bundles.add_bundle(store, Bundle(new, made.bodies, made.results), "the benchmark")
 
 
 def _really_run(store: Store, source: BenchSet, edition: int, variant: int) -> Bundle:
@@ -72,7 +82,7 @@ def _really_run(store: Store, source: BenchSet, edition: int, variant: int) -> B
 def _store_again(store: Store, made: Bundle, day: int) -> Run:
     """Under a new id and date. Every few runs the profile gets another comment, and so another version."""
     assert made.run.profile
-    text = f"{made.bodies[made.run.profile.content_hash]}# week {day // _MADE_EVERY}\n"
+    text = f"{made.bodies[made.run.profile.content_hash]}# edit {day // _MADE_EVERY}\n"
     run = replace(
         made.run,
         run_id=f"run-{day:010x}",

@@ -49,11 +49,6 @@ def assess_to_sign(store: Store, request: GateRequest, decision: Decision) -> As
     return _assess(store, replace(request, run=assessment.run.run_id, baseline=keep(store, visit).run.run_id), None)
 
 
-def default_baseline(store: Store, run: Run) -> Run | None:
-    with store.reading() as db:
-        return _default_baseline(db, run, signoffs.of_suite(db, run.suite.name))
-
-
 def draft(store: Store, run: Run) -> str:
     with store.reading() as db:
         rows = results.case_rows(db, run.run_id)
