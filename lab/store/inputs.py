@@ -52,7 +52,7 @@ def save(db: Connection, value: Encoded, follows: int | None = None) -> InputVer
     """Makes this content the name's latest version. `follows` is the latest that its author knew of, or 0."""
     versions = list_versions(db, value.kind, value.name)
     if versions and follows is not None and versions[0].version != follows:
-        problem = f"Somebody has changed the {value.kind} meanwhile: there is now a {versions[0].title}."
+        problem = f"Somebody has saved the {value.kind} meanwhile: there is now a {versions[0].title}."
         raise LabError(problem, "Nothing was saved. Look at that version, and save again.")
     if versions and versions[0].content_hash == value.content_hash:
         return versions[0]

@@ -95,8 +95,9 @@ class SharedJobs(Generic[Value]):
             job = self._jobs.pop(key, None)
             if job is None or job.is_cancelled:
                 job = Job(lambda on_step: work(partial(on_step, self._title)), Step(self._title, 0, 0), self._is_stale)
-            if job.error is None:
-                self._jobs = dict([*self._jobs.items(), (key, job)][-self._size :])
+            elif job.error:
+                return job
+            self._jobs = dict([*self._jobs.items(), (key, job)][-self._size :])
             return job
 
     def _is_stale(self, job: Job[Value]) -> bool:

@@ -2,7 +2,6 @@ import json
 from pathlib import Path
 
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from lab.catalog.edits import Edit, tool_changes
 from lab.errors import LabError
@@ -11,6 +10,7 @@ from lab.files.source import SourceFile
 from lab.workflows import library
 from lab.workflows.opening import open_catalog
 from tests.builders import INTEGER, STRING, catalog_of, mcp_tool, notes_server, object_of, operation, shop_spec
+from tests.ui.apps import opened, text_of
 
 ROOT = Path(__file__).parents[2]
 
@@ -82,13 +82,10 @@ def test_a_stored_version_stands_for_a_file(call, store, shop, next_shop):
 def test_the_tab_shows_the_same(store, shop, next_shop, cases):
     for value in (open_catalog(shop), open_catalog(next_shop), read_suite(SourceFile.open(cases))):
         library.save(store, value, library.read_shelf(store).latest("catalog", value.name))
-    app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=60).switch_page("lab/ui/pages/inputs.py")
-    app.query_params.update(tab="changes", change="searchShipments")
-    app.run()
-    assert not app.exception
+    app = opened("inputs", tab="changes", change="searchShipments")
     tools, touched = (grid.value for grid in app.dataframe[:2])
     assert (tools["Tool"][0], tools["Broken"][0], len(tools)) == ("countOrders", 2, 3)
     assert touched.loc[0, ["Query", "The tool is", "Effect"]].tolist() == ["list parcels", "Its target", "Fixed"]
-    page = "".join(element.proto.body for element in app.get("html"))
+    page = text_of(app)
     assert "From shop v1 to shop v2." in page
     assert "List parcels &lt;b&gt;now" in page

@@ -7,13 +7,13 @@ from urllib.parse import unquote
 import ir_measures
 import pytest
 from ir_measures import RR, Success
-from streamlit.testing.v1 import AppTest
 
 import lab
 from lab.errors import BlockedError, LabError
 from lab.files.source import SourceFile
 from lab.store.bundle_format import pack, unpack
 from tests.builders import mcp_tool, operation, shop_spec
+from tests.ui.apps import opened, text_of
 
 KEPT = Path(__file__).parents[1] / "store" / "bundles"
 
@@ -178,9 +178,7 @@ def test_ir_measures_finds_the_labs_figures_in_the_trec_files(call, write, tmp_p
 
 def test_a_link_cannot_make_the_dashboard_open_a_file(shop, cases):
     lab.run_suite(cases, shop)
-    app = AppTest.from_file(str(KEPT.parents[2] / "app.py"), default_timeout=60).switch_page("lab/ui/pages/signoff.py")
-    app.query_params["baseline"] = str(KEPT / "v1-suite.toollab")
-    assert "No run has the id or label" in "".join(element.proto.body for element in app.run().get("html"))
+    assert "No run has the id or label" in text_of(opened("signoff", baseline=str(KEPT / "v1-suite.toollab")))
 
 
 def test_export_replaces_a_bundle_and_no_other_file(call, shop, cases, tmp_path):

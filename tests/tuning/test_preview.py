@@ -120,8 +120,9 @@ def test_a_gain_on_few_tuning_cases_alone_gets_both_cautions():
     assert "Held-out part: 0 won" in found[CautionKind.NOT_HELD_OUT].evidence
 
 
-def test_a_typo_in_a_working_alias_and_a_write_made_a_read_are_remarked_on():
-    draft = PARCEL.replace("shipment", "shipmnt") + '[tools.deleteOrder]\ncanonical_action = "read"'
+@pytest.mark.parametrize("tool", ["deleteOrder", '"DELETE /sales/orders/{orderId}"'])
+def test_a_typo_in_a_working_alias_and_a_write_made_a_read_are_remarked_on(tool):
+    draft = PARCEL.replace("shipment", "shipmnt") + f'[tools.{tool}]\ncanonical_action = "read"'
     typo, harmless = preview_of(trial_of(CASES, PARCEL), draft).remarks.values()
     assert typo.startswith("It ends the entry that it replaces")
     assert "counted as a write" in harmless

@@ -1,22 +1,7 @@
 import sys
 
-from streamlit.testing.v1 import AppTest
-
 import lab
-from lab.workflows.bundled import ROOT
-
-
-def opened(page, **parameters):
-    app = AppTest.from_file(ROOT / "app.py", default_timeout=60).run()
-    app.query_params.clear()
-    app.query_params.update(parameters)
-    app.switch_page(f"lab/ui/pages/{page}.py").run()
-    assert not app.exception
-    return app
-
-
-def text_of(app):
-    return " ".join(element.proto.body for element in app.get("html"))
+from tests.ui.apps import opened, text_of
 
 
 def test_an_outside_engines_signals_are_never_shown_as_the_labs(shop, cases):

@@ -1,10 +1,8 @@
 import json
 from html import escape
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
-from streamlit.testing.v1 import AppTest
 
 import lab
 from lab.catalog.reader import read_catalog
@@ -15,21 +13,11 @@ from lab.ui.address import run_ids
 from lab.workflows import history, library, trials
 from tests.builders import source
 from tests.turns.requests import request
+from tests.ui.apps import opened, text_of
 from tests.ui.browsing import click_row, download_table, plotted, settle, visit
 from tests.workflows.test_replaying import RESULTS, TURNS
 
 HOSTILE = "![x](/leak.png) <b>bold</b>"
-
-
-def opened(name, **parameters):
-    app = AppTest.from_file(Path(lab.__file__).parent.parent / "app.py", default_timeout=30)
-    app.switch_page(f"lab/ui/pages/{name}.py").query_params.update(parameters)
-    return app.run()
-
-
-def shown(app):
-    assert not app.exception
-    return " ".join([*(html.proto.body for html in app.get("html")), *(metric.label for metric in app.metric)])
 
 
 def upload_and_press(app, name, content, button):
@@ -67,12 +55,12 @@ def test_uploads_are_stored_and_their_text_stays_text(store):
     upload_and_press(opened("trimming"), "talks.jsonl", talks, "Start the replay")
     (run,) = lab.list_runs()
     assert run.metrics["turn_coverage"] == 0.5
-    assert escape(HOSTILE) in shown(opened("trimming", case="t/2"))
+    assert escape(HOSTILE) in text_of(opened("trimming", case="t/2"))
 
     app = opened("trimming", view="ab")
     upload_and_press(app, "trial.csv", RESULTS.replace("\nc,", f"\n{HOSTILE},"), "Import the results")
-    assert "Too few tasks to tell." in shown(app)
-    assert f"lacks {escape(HOSTILE)}" in shown(app)
+    assert "Too few tasks to tell." in text_of(app)
+    assert f"lacks {escape(HOSTILE)}" in text_of(app)
     assert app.dataframe[0].value.to_numpy().tolist() == [["Lost", "a", "Resolved", "Not resolved"]]
 
 
@@ -94,4 +82,4 @@ def test_the_other_pages_show_replays_and_arms(store, write):
             ("signoff", {"run": last.run_id}, "Blocked."),
         ]
     for name, parameters, expected in visits:
-        assert expected in shown(opened(name, **parameters)), (name, parameters)
+        assert expected in text_of(opened(name, **parameters)), (name, parameters)

@@ -47,7 +47,7 @@ def test_two_reviewers_edits_of_a_suite_are_both_kept(store, suite, opened):
     added = dict.fromkeys(first) | {"id": "c", "query": "theirs", "expected_target": "t"}
     theirs, _ = editing.save_rows(store, opened, [first | {"tags": "theirs"}, second | {"query": "x"}, added], opened)
     mine = [first, second | {"query": "mine"}, added | {"id": "d"}]
-    with pytest.raises(lab.LabError, match=r"changed the suite meanwhile: there is now a .* v2"):
+    with pytest.raises(lab.LabError, match=r"saved the suite meanwhile: there is now a .* v2"):
         editing.save_rows(store, opened, mine, opened)
     changes, clashes = editing.suite_changes(store, opened, mine, theirs)
     assert (changes.added, changes.edited, clashes) == (("c",), ("a", "b"), ["b"])
@@ -69,7 +69,7 @@ def test_two_reviewers_edits_of_a_profile_are_both_kept(store):
     opened = editing.save_profile_text(store, None, "p", start, None)
     theirs = editing.save_profile_text(store, opened, "p", start + 'bill = "invoice"\n', opened)
     mine = '[resource_aliases]\nbuyer = "customer"\n'
-    with pytest.raises(lab.LabError, match="changed the profile meanwhile"):
+    with pytest.raises(lab.LabError, match="saved the profile meanwhile"):
         editing.save_profile_text(store, opened, "p", mine, opened)
     merged = library.load_profile(store, editing.save_profile_text(store, opened, "p", mine, theirs))
     assert merged.resource_aliases == {"bill": "invoice", "buyer": "customer"}

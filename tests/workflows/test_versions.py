@@ -45,15 +45,15 @@ def test_the_file_keeps_its_comments_order_and_line_ends_and_a_rollback_restores
 def test_an_edit_made_meanwhile_is_not_overwritten(store, linked):
     draft = draft_of(store).with_text(f"# Mine\n{OURS}").with_entries([PARCEL])
     linked.write_text(OURS + SCRAP.toml)
-    with pytest.raises(LabError, match="changed meanwhile"):
+    with pytest.raises(LabError, match="saved the profile meanwhile"):
         save_draft(store, draft, "Parcels")
     save_draft(store, moved_onto(store, draft, draft_of(store).base), "Parcels")
     assert linked.read_text() == OURS + 'parcel = "shipment"\n' + SCRAP.toml + "# Mine\n"
 
 
-def test_a_file_that_cannot_be_written_leaves_no_version(store, tmp_path):
+def test_a_file_that_cannot_be_written_leaves_no_version(store, shop):
     with pytest.raises(LabError, match="cannot be written"):
-        versions.save_version(store, profile_of(OURS), file=ProfileFile(tmp_path / "absent" / "test.toml"))
+        versions.save_version(store, profile_of(OURS), file=ProfileFile(shop / "test.toml"))
     with pytest.raises(LabError, match="no profile called"):
         versions.versions_of(store, "test")
 
