@@ -1,7 +1,8 @@
 PYTHON ?= python3
 PORT ?= 8501
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+PIP ?= $(BIN)/python -m pip --disable-pip-version-check
+INSTALL := $(PIP) install --quiet --constraint constraints.txt
 
 .PHONY: run test lint
 
@@ -23,9 +24,9 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/python
-	$(PIP) --editable .
+	$(INSTALL) --editable .
 	touch $@
 
 .venv/installed-all: pyproject.toml constraints.txt | $(BIN)/python
-	$(PIP) --editable '.[test,lint,semantic,graph-tool-call,mcp]'
+	$(INSTALL) --editable '.[test,lint,semantic,graph-tool-call,mcp]'
 	touch .venv/installed $@

@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -17,6 +18,12 @@ from lab.store.database import Store
 from lab.workflows.demo import load_demo
 from tests.builders import shop_spec
 from tests.execution.services import Service
+from tests.invoking import invoke
+
+# The command's own pace. At the default one, the collector walks all that the tests have imported again and again.
+gc.set_threshold(100_000, 20, 20)
+# Nor need a server that lives for seconds collect after every redraw.
+os.environ["STREAMLIT_RUNNER_POST_SCRIPT_GC"] = "false"
 
 
 def pytest_collection_modifyitems(items):
@@ -124,6 +131,19 @@ def toollab(tmp_path):
         done = subprocess.run(command, capture_output=True, encoding="utf-8", cwd=tmp_path, timeout=120, **options)
         assert done.returncode == status, done.stderr
         assert "Traceback" not in done.stderr
+        return done
+
+    return call
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch):
+    """As `toollab`, but in this process: for all that is not about the process itself."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(*arguments, given="", status=0):
+        done = invoke(*arguments, given=given)
+        assert done.returncode == status, done.stderr
         return done
 
     return call

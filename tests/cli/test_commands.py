@@ -18,8 +18,8 @@ ROOT = Path(__file__).parents[2]
 COMMANDS = typer.main.get_command(app).commands
 
 
-def test_catalog_json_has_the_promised_keys(toollab, shop):
-    document = json.loads(toollab("catalog", shop, "--json").stdout)
+def test_catalog_json_has_the_promised_keys(command, shop):
+    document = json.loads(command("catalog", shop, "--json").stdout)
     tool = next(tool for tool in document["tools"] if tool["name"] == "getInvoice")
     facts = [tool[key] for key in ("method", "canonical_action", "primary_resource", "path_module", "result_shape")]
     assert facts == ["GET", "read", "invoice", "billing", "single"]
@@ -34,9 +34,9 @@ def test_search_gives_candidates_and_the_selector(toollab, shop, aliases):
     assert sum(first["score_breakdown"].values()) == first["score"]
 
 
-def test_plan_gives_ordered_steps_and_exits_0_with_an_unsatisfied_field(toollab, shop):
+def test_plan_gives_ordered_steps_and_exits_0_with_an_unsatisfied_field(command, shop):
     def plan(*arguments):
-        document = json.loads(toollab("plan", *arguments, "--catalog", shop, "--json").stdout)
+        document = json.loads(command("plan", *arguments, "--catalog", shop, "--json").stdout)
         return [step["tool"] for step in document["steps"]], [gap["field"] for gap in document["unsatisfied_fields"]]
 
     assert plan("the invoice", "--target", "GET /billing/invoices/{id}") == (["searchInvoices", "getInvoice"], [])
@@ -44,28 +44,28 @@ def test_plan_gives_ordered_steps_and_exits_0_with_an_unsatisfied_field(toollab,
     assert plan("create an order") == (["createOrder"], ["sku"])
     assert plan("the of") == ([], [])
     assert (
-        "Did you mean 'getInvoice'" in toollab("plan", "x", "--catalog", shop, "--target", "getInvoce", status=2).stderr
+        "Did you mean 'getInvoice'" in command("plan", "x", "--catalog", shop, "--target", "getInvoce", status=2).stderr
     )
 
 
-def test_no_candidates_is_a_result_said_plainly(toollab, shop):
-    assert "No candidates" in toollab("search", "the of", "--catalog", shop).stdout
+def test_no_candidates_is_a_result_said_plainly(command, shop):
+    assert "No candidates" in command("search", "the of", "--catalog", shop).stdout
 
 
-def test_run_runs_show_and_compare_agree(toollab, shop, cases, aliases):
-    first = json.loads(toollab("run", cases, "--catalog", shop, "--label", "a", "--json").stdout)
-    assert "100.0%" in toollab("run", cases, "--catalog", shop, "--profile", aliases, "--label", "b").stdout
-    listed = json.loads(toollab("runs", "--json").stdout)
+def test_run_runs_show_and_compare_agree(command, shop, cases, aliases):
+    first = json.loads(command("run", cases, "--catalog", shop, "--label", "a", "--json").stdout)
+    assert "100.0%" in command("run", cases, "--catalog", shop, "--profile", aliases, "--label", "b").stdout
+    listed = json.loads(command("runs", "--json").stdout)
     assert [(run["label"], run["suite"]) for run in listed] == [("a", "daily"), ("b", "daily")]
-    shown = json.loads(toollab("show", first["run_id"], "--json").stdout)
+    shown = json.loads(command("show", first["run_id"], "--json").stdout)
     assert shown["metrics"] == first["metrics"] == listed[0]["metrics"]
     assert [(case["status"], case["miss_category"]) for case in shown["cases"]][1:] == [
         ("passed", None),
         ("failed", "not_retrieved"),
     ]
-    assert json.loads(toollab("compare", "a", "b", "--json").stdout)["comparisons"][0]["fixed"] == ["parcels"]
-    assert "1 fixed, 0 broken" in toollab("compare", "a", "b").stdout
-    assert "Look first" in toollab("show", "a", "--case", "parcels").stdout
+    assert json.loads(command("compare", "a", "b", "--json").stdout)["comparisons"][0]["fixed"] == ["parcels"]
+    assert "1 fixed, 0 broken" in command("compare", "a", "b").stdout
+    assert "Look first" in command("show", "a", "--case", "parcels").stdout
 
 
 def test_incomparable_runs_exit_2_and_still_print(toollab, shop, cases):
@@ -88,18 +88,18 @@ def test_incomparable_runs_exit_2_and_still_print(toollab, shop, cases):
         ("--catalog", '{"hello": 1}', "not a catalog of tools"),
     ],
 )
-def test_bad_input_exits_2_and_stores_nothing(toollab, shop, cases, write, option, content, message):
+def test_bad_input_exits_2_and_stores_nothing(command, shop, cases, write, option, content, message):
     bad = write("bad.jsonl", content)
-    done = toollab(
+    done = command(
         "run", *([bad] if option == "suite" else [cases, option, bad]), "--catalog", shop, "--json", status=2
     )
     assert message in done.stderr
     assert (done.stdout, lab.list_runs()) == ("", [])
 
 
-def test_an_unknown_target_can_count_as_not_retrieved(toollab, shop, write):
+def test_an_unknown_target_can_count_as_not_retrieved(command, shop, write):
     suite = write("s.jsonl", [{"query": "order", "expected_target": "gone"}])
-    done = toollab("run", suite, "--catalog", shop, "--allow-unknown-targets", "--json")
+    done = command("run", suite, "--catalog", shop, "--allow-unknown-targets", "--json")
     assert json.loads(done.stdout)["metrics"]["not_retrieved_count"] == 1
     assert "'gone'" in done.stderr
 
@@ -123,8 +123,8 @@ def test_a_busy_port_is_explained(toollab):
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-def test_every_command_has_an_example_and_is_in_the_manual(toollab, name):
-    assert f"  toollab {name}" in toollab(name, "--help").stdout
+def test_every_command_has_an_example_and_is_in_the_manual(command, name):
+    assert f"  toollab {name}" in command(name, "--help").stdout
     assert f"`toollab {name}" in (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
 
 

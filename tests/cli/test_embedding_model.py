@@ -83,9 +83,9 @@ def test_a_model_out_of_reach_is_an_error_with_a_remedy(toollab, shop, cases, mo
     assert lab.list_runs() == []
 
 
-@pytest.mark.parametrize("command", ["search", "plan", "run"])
-def test_the_flag_is_refused_with_an_engine_that_does_not_embed(toollab, shop, cases, command):
-    done = toollab(command, cases, "--catalog", shop, "--embedding-model", "acme/toy", status=2)
+@pytest.mark.parametrize("words", ["search", "plan", "run"])
+def test_the_flag_is_refused_with_an_engine_that_does_not_embed(command, shop, cases, words):
+    done = command(words, cases, "--catalog", shop, "--embedding-model", "acme/toy", status=2)
     assert "The engine 'lexical' uses no embedding model. Add --engine hybrid" in done.stderr
 
 
@@ -112,14 +112,14 @@ def test_the_argument_beats_the_variable_which_other_engines_ignore(shop, cases,
     assert [lab.run_suite(cases, shop, **each).setup.embedding_model for each in choices] == ["toy", "usual", None]
 
 
-def test_a_run_shows_its_model_wherever_its_inputs_stand(toollab, shop, cases, toy, write, tmp_path):
+def test_a_run_shows_its_model_wherever_its_inputs_stand(command, shop, cases, toy, write, tmp_path):
     digest = hashlib.sha256((toy / "onnx/model.onnx").read_bytes()).hexdigest()
     lab.run_suite(cases, shop, label="words")
     lab.run_suite(cases, shop, label="meaning", engine="hybrid", embedding_model=toy)
-    shown = toollab("show", "meaning", "--json").stdout
+    shown = command("show", "meaning", "--json").stdout
     assert (json.loads(shown)["embedding_model"], json.loads(shown)["embedding_model_hash"]) == ("toy", digest)
     assert str(toy) not in shown
-    assert f"Embedding model toy, SHA-256 {digest}" in toollab("show", "meaning").stdout
+    assert f"Embedding model toy, SHA-256 {digest}" in command("show", "meaning").stdout
     settings = {setting.name: setting.values for setting in lab.compare_runs("words", "meaning").settings}
     assert settings["Embedding model"] == ("–", f"toy ({digest[:12]})")
     gates = write("gates.toml", '[[gate]]\nmetric = "top1_hit_rate"\nmin = 0.1')

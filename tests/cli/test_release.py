@@ -23,21 +23,21 @@ def gates(write, shop, cases, aliases):
     return write("gates.toml", '[[gate]]\nmetric = "top1_hit_rate"\nmin = 0.9')
 
 
-def test_gate_and_signoff_exit_by_the_verdict(toollab, gates):
-    assert json.loads(toollab("gate", "good", "--gates", gates, "--json").stdout)["passed"] is True
-    assert "Behind top1_hit_rate: parcels" in toollab("gate", "bad", "--gates", gates, status=1).stdout
-    assert "cannot be approved" in toollab("signoff", "bad", "--gates", gates, "--by", "owner", status=1).stderr
-    record = json.loads(toollab("signoff", "good", "--gates", gates, "--by", "owner", "--json").stdout)
+def test_gate_and_signoff_exit_by_the_verdict(command, gates):
+    assert json.loads(command("gate", "good", "--gates", gates, "--json").stdout)["passed"] is True
+    assert "Behind top1_hit_rate: parcels" in command("gate", "bad", "--gates", gates, status=1).stdout
+    assert "cannot be approved" in command("signoff", "bad", "--gates", gates, "--by", "owner", status=1).stderr
+    record = json.loads(command("signoff", "good", "--gates", gates, "--by", "owner", "--json").stdout)
     assert record.items() >= {"decision": "approved", "by": "owner", "verified": False}.items()
-    assert "cannot be deleted" in toollab("delete", "good", status=2).stderr
-    assert "Withdrawn by owner (unverified)" in toollab("signoff", "good", "--withdraw", "--by", "owner").stdout
-    assert json.loads(toollab("signoffs", "--json").stdout)[0] == record
+    assert "cannot be deleted" in command("delete", "good", status=2).stderr
+    assert "Withdrawn by owner (unverified)" in command("signoff", "good", "--withdraw", "--by", "owner").stdout
+    assert json.loads(command("signoffs", "--json").stdout)[0] == record
 
 
-@pytest.mark.parametrize("command", [["gate"], ["signoff", "--by", "owner"]])
-def test_an_incomparable_baseline_exits_2_and_names_the_input(toollab, gates, shop, cases, command):
+@pytest.mark.parametrize("words", [["gate"], ["signoff", "--by", "owner"]])
+def test_an_incomparable_baseline_exits_2_and_names_the_input(command, gates, shop, cases, words):
     lab.run_suite(cases, shop, top_k=2, label="narrow")
-    assert "Top-K differs" in toollab(*command, "good", "--gates", gates, "--baseline", "narrow", status=2).stderr
+    assert "Top-K differs" in command(*words, "good", "--gates", gates, "--baseline", "narrow", status=2).stderr
 
 
 def test_the_server_is_told_its_address_and_names():
