@@ -80,14 +80,18 @@ class DataFlow:
             for field, output in self._carried(Edge(producer, consumer), producer, consumer)
         ]
 
-    def producers_of(self, name: str) -> list[Flow]:
-        """The declared flows first, then those that the contracts show."""
+    def producers_of(self, name: str, only: Field | None = None) -> list[Flow]:
+        """The declared flows first, then those that the contracts show. `only` chooses one input."""
+        inputs, declared = self.inputs(name), self.declared_into(name)
+        if only:
+            inputs = {only: inputs[only]} if only in inputs else {}
+            declared = [flow for flow in declared if flow.field == only.name]
         derived = (
             _flow(producer, name, field, output)
-            for field, slot in self.inputs(name).items()
+            for field, slot in inputs.items()
             for producer, output in self.suppliers(slot).items()
         )
-        return _distinct([*self.declared_into(name), *derived])
+        return _distinct([*declared, *derived])
 
     def consumers_of(self, name: str) -> list[Flow]:
         derived = (

@@ -21,7 +21,7 @@ EmbeddingModel = Annotated[
         help=f"For the hybrid engine. Default: {EMBEDDING_MODEL_VARIABLE}, else {DEFAULT_EMBEDDING_MODEL}.",
     ),
 ]
-Suite = Annotated[str, Argument(metavar="SUITE", help="Cases as JSON Lines, JSON, YAML, CSV or TSV.")]
+Suite = Annotated[str, Argument(metavar="SUITE", help="Cases as JSON Lines, JSON, YAML, CSV, TSV or Excel.")]
 SuiteTopK = Annotated[int | None, Option(metavar="K", help="Default: each case's own, else 8.")]
 AllowUnknownTargets = Annotated[
     bool, Option("--allow-unknown-targets", help="Count a target that the catalog lacks as not_retrieved.")

@@ -1,5 +1,6 @@
 """One case as users write it."""
 
+from contextlib import suppress
 from dataclasses import fields
 from typing import Annotated, Any, Literal
 
@@ -64,6 +65,15 @@ class _ToolAssertion(BaseModel):
 
 
 CASE_KEYS = tuple(_WrittenCase.model_fields)
+
+
+def with_cells_read(values: dict[str, Any]) -> dict[str, Any]:
+    """So that what a cell holds as JSON is masked and limited like the rest. `parse_case` reports broken JSON."""
+    read = dict(values)
+    for key in values.keys() & {"provided_entities", "assertions", "cleanup"}:
+        with suppress(ValueError):
+            read[key] = json_in_cell(values[key])
+    return read
 
 
 def parse_case(values: dict[str, Any], where: str) -> Case:

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from lab.errors import LabError, describe, did_you_mean
-from lab.evaluation.case_format import CASE_KEYS, parse_case, write_case
+from lab.evaluation.case_format import CASE_KEYS, parse_case, with_cells_read, write_case
 from lab.files.cells import normal_key, with_normal_keys
 from lab.files.documents import read_documents
 from lab.files.source import SourceFile
@@ -55,7 +55,7 @@ def parse_suite(name: str, entries: Iterable[Entry], origin: str) -> Suite:
         written = _case_values(entry, where)
         for key in written.keys() - CASE_KEYS - _NOTES:
             unknown_keys[key].append(place)
-        values = {key: value for key, value in written.items() if key in CASE_KEYS}
+        values = with_cells_read({key: value for key, value in written.items() if key in CASE_KEYS})
         _check_required(written, where)
         QUERY_LENGTH.check(len(values["query"]) if isinstance(values["query"], str) else 0, where)
         masked = mask_value(values, where)

@@ -39,11 +39,16 @@ def with_decimal_point(value: Any) -> Any:
     return value.replace(",", ".") if isinstance(value, str) and _DECIMAL_COMMA.fullmatch(value) else value
 
 
+def with_whole_letters(value: Any) -> Any:
+    """Half an emoji is valid JSON, but can be neither stored nor printed."""
+    return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace").decode())
+
+
 def json_in_cell(value: Any) -> Any:
     """A spreadsheet holds a list or a table as JSON text."""
     if isinstance(value, str) and value.startswith(("[", "{")):
         try:
-            return json.loads(value)
+            return with_whole_letters(json.loads(value))
         except (ValueError, RecursionError):
             raise ValueError("Write valid JSON") from None
     return value

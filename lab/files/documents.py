@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from lab.errors import LabError
+from lab.files.cells import with_whole_letters
 from lab.files.nesting import check_nesting
 from lab.files.slips import slip_near
 from lab.files.source import SourceFile
@@ -83,8 +84,7 @@ def _parse_json(file: SourceFile, text: str, most: Limit) -> list[Document]:
         if text.count("{", start, end) + text.count("[", start, end) > NESTING.most:
             check_nesting(value, file.at_line(line))
         if _SURROGATE_ESCAPE.search(text, start, end):
-            # Half an emoji is valid JSON, but can be neither stored nor printed.
-            value = decoder.decode(json.dumps(value, ensure_ascii=False).encode(errors="replace").decode())
+            value = with_whole_letters(value)
         documents.append(Document(value, line))
     return documents
 

@@ -60,7 +60,7 @@ class Planner:
         return tuple(chain.steps[name] for name in nx.lexicographical_topological_sort(order))
 
     def _reason(self, name: str, field: Field, search: ChainSearch) -> str:
-        producers = [flow.producer for flow in self._graph.producers_of(name) if flow.field == field.name]
+        producers = [flow.producer for flow in self._graph.producers_of(name, field)]
         readers = [producer for producer in producers if only_reads(self._graph.tools[producer])]
         if field.choices and not producers:
             return f"The query does not name exactly one of its choices: {some_of(list(field.choices))}."

@@ -81,7 +81,7 @@ def read_turns(messages: Any, where: str) -> list[Turn]:
             _check_item(message, f"{where}, item {number}")
         turn = turns[-1]
         turn.named += names_in(message)
-        for name, arguments in _calls(message):
+        for name, arguments in _calls(message, f"{where}, item {number}"):
             turn.calls.append(name)
             if name == SEARCH_TOOL:
                 turn.searches.append(search_query(arguments))
@@ -101,7 +101,7 @@ def gist(message: Any) -> tuple[Any, ...]:
 def search_query(arguments: Any) -> str:
     """From the arguments of a `search_tools` call, as JSON text or parsed. Other text is the query itself."""
     if isinstance(arguments, str):
-        with suppress(ValueError):
+        with suppress(ValueError, RecursionError):
             arguments = json.loads(arguments)
     query = arguments if isinstance(arguments, str) else part(arguments, "query")
     return query if isinstance(query, str) else ""
@@ -115,12 +115,13 @@ def _check_item(item: Any, where: str) -> None:
         raise LabError("This is not a message.", 'Write it like {"role": "user", "content": "…"}.', where=where)
 
 
-def _calls(message: Any) -> Iterator[tuple[str, Any]]:
+def _calls(message: Any, where: str = "A message") -> Iterator[tuple[str, Any]]:
     content = part(message, "content")
     blocks = content if isinstance(content, _LISTS) else ()
+    listed = as_items(part(message, "tool_calls") or (), f"{where}, 'tool_calls'")
     calls = [
         *(item for item in (message, *blocks) if part(item, "type") in _CALLS),
-        *(part(call, "function") or part(call, "custom") or call for call in part(message, "tool_calls") or ()),
+        *(part(call, "function") or part(call, "custom") or call for call in listed),
         part(message, "function_call"),
     ]
     for call in filter(None, calls):

@@ -11,6 +11,8 @@ from lab.errors import LabError
 from lab.evaluation.ab.reader import read_trial
 from lab.evaluation.suites import read_suite
 from lab.files.source import OLD_OFFICE
+from lab.model.run import InputKind
+from lab.workflows.library import read_upload
 from tests.builders import source, workbook
 
 HEADER = ["id", "query", "expected_target"]
@@ -56,10 +58,11 @@ def test_a_workbook_gives_the_cases_of_the_same_table_in_json():
     assert suite.places["8"] == "sheet 'Cases', row 6"
 
 
-def test_a_workbook_runs_through_the_api_and_the_command(tmp_path, shop, call):
+def test_a_workbook_runs_through_the_api_and_the_command_and_can_be_uploaded(tmp_path, shop, call):
     (path := tmp_path / "daily.xlsx").write_bytes(workbook(Cases=[HEADER, CASE]))
     assert lab.run_suite(path, shop).metrics["top1_hit_rate"] == 1
     assert '"query_count": 1' in call("run", path, "--catalog", shop, "--json")
+    assert read_upload(InputKind.SUITE, (source(path.read_bytes(), path.name),)).value.cases[0].id == "a"
 
 
 @pytest.mark.parametrize(
