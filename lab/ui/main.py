@@ -16,7 +16,7 @@ _WATCH_SECONDS = 2
 
 # A page waits this long for a run in the background at each of its many small turns. The default is five times more.
 sys.setswitchinterval(0.001)
-gc.set_threshold(100_000, 20, 20)  # catalogs and runs are many lasting objects
+gc.set_threshold(20_000, 5, 5)  # catalogs and runs are many lasting objects
 
 
 def main() -> None:

@@ -9,6 +9,7 @@ from lab.retrieval.engine import ENGINES
 from lab.ui.charts.base import Figure, label, new_figure
 
 _LOOKS = ((palette.BLUE, "circle"), (palette.GREEN, "square"), (palette.ORANGE, "diamond"), (palette.NEUTRAL, "x"))
+_ROOM = 0.09  # that a label needs, as a share of the curve's extent
 
 
 def coverage_against_saving(sweeps: Mapping[str, Sequence[SweepPoint]], own_engine: str, own_k: int) -> Figure:
@@ -27,6 +28,7 @@ def coverage_against_saving(sweeps: Mapping[str, Sequence[SweepPoint]], own_engi
             text=[point.top_k for point in points],
             name=label(engine),
             mode="lines+markers+text" if is_own else "lines+markers",
+            texttemplate=_labels_with_room(points, own_k),
             textposition="top right",
             cliponaxis=False,
             line={"color": colour, "width": 2.5 if is_own else 1.5},
@@ -34,6 +36,18 @@ def coverage_against_saving(sweeps: Mapping[str, Sequence[SweepPoint]], own_engi
             hovertemplate="k = %{text}: %{y:.1%} covered, %{x:.1%} saved",
         )
     return figure.update_layout(margin={"r": 20})
+
+
+def _labels_with_room(points: Sequence[SweepPoint], own_k: int) -> list[str]:
+    """Of points that lie close together, only one shows its k."""
+    savings, coverages = [point.saving or 0 for point in points], [point.coverage or 0 for point in points]
+    width, height = (max(max(values) - min(values), 0.05) for values in (savings, coverages))
+    named: list[int] = []
+    for at in sorted(range(len(points)), key=lambda at: points[at].top_k != own_k):
+        gaps = (max(abs(savings[at] - savings[n]) / width, abs(coverages[at] - coverages[n]) / height) for n in named)
+        if min(gaps, default=1) > _ROOM:
+            named.append(at)
+    return ["%{text}" if at in named else " " for at in range(len(points))]
 
 
 def costs(estimates: Mapping[str, Estimate]) -> Figure:

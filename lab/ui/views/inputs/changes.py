@@ -57,7 +57,16 @@ def _choose_other(bench: Bench, catalog: InputVersion, others: dict[str, InputVe
     if wanted and not found:
         raise LabError(f"The store has no catalog called {wanted!r}.", "Choose one from the list.")
     chosen = next((key for key in others if others[key] == found), usual)
-    widgets.select("Changes since", shared.version_titles(others), "since", chosen, ("change",), index=None, width=360)
+    widgets.select(
+        "Changes since",
+        shared.version_titles(others),
+        "since",
+        chosen,
+        ("change",),
+        index=None,
+        placeholder="Another catalog",
+        width=360,
+    )
     return others[chosen] if chosen else None
 
 

@@ -63,7 +63,7 @@ def _row(result: GateResult) -> list[object]:
     reading = result.reading
     return [
         markup.toned(f"{sign} {result.status.capitalize()}", goodness),
-        result.subject,
+        markup.term(result.subject),
         reading.value_text,
         reading.bound_text,
         markup.toned(reading.margin_text, min(goodness, 0)),
