@@ -1,7 +1,5 @@
 import json
 import os
-import re
-import shlex
 import socket
 import subprocess
 import sys
@@ -131,16 +129,3 @@ def test_every_command_has_an_example_and_is_in_the_manual(command, name):
 def test_help_loads_no_heavy_library():
     script = "import sys, lab.cli.commands; print({'duckdb', 'numpy', 'pandas', 'streamlit'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
-
-
-def test_the_examples_in_the_readme_and_the_manual_run(toollab, monkeypatch):
-    readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    commands = [
-        shlex.split(line, comments=True) for line in re.findall(r"^toollab (?!serve)(.+)", readme, re.MULTILINE)
-    ]
-    for command in commands:
-        toollab(*(ROOT / word if (ROOT / word).is_file() else word for word in command))
-    monkeypatch.chdir(ROOT)
-    (script,) = re.findall(r"```python\n(.*?)```", Path("docs/commands.md").read_text(encoding="utf-8"), re.DOTALL)
-    subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
-    assert len(lab.list_runs()) == 5

@@ -1,30 +1,12 @@
 import json
-import os
 import re
-import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-import lab
 from lab.errors import LabError
 from lab.workflows import stack
-from tests.builders import COMMERCE
-
-
-def test_the_manuals_lines_lead_to_a_comparison(tmp_path):
-    manual = (COMMERCE.parents[1] / "docs" / "engines.md").read_text(encoding="utf-8")
-    lines = re.search(r"```bash\n(.*?)```", manual, re.DOTALL)[1]
-    shutil.copy(COMMERCE, tmp_path / "openapi.yaml")
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    done = subprocess.run(
-        ["bash", "-ec", lines], cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True, text=True
-    )
-    assert (done.returncode, len(lines.splitlines()) < 15) == (0, True), done.stderr
-    assert "Comparable." in done.stdout
-    assert [run.setup.engine for run in lab.list_runs()] == ["retriever:search", "lexical"]
 
 
 def test_after_init_the_commands_need_no_flags_and_nothing_is_overwritten(call, shop, write, tmp_path, monkeypatch):

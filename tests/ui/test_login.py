@@ -48,36 +48,35 @@ def guarded_url(browser, store, write):  # noqa: ARG001
         yield url
 
 
-def log_in(browser, link, who):
-    page = browser.new_context(viewport={"width": 1440, "height": 2400}).new_page()
-    page.route(re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda route: route.abort())  # the provider's style sheet
+def log_in(page, link, who):
+    page.context.clear_cookies()
     visit(page, link)
     expect(page.get_by_text("Acceptance figures")).to_have_count(0)
     page.get_by_role("button", name="Log in").click()
     page.get_by_role("button", name=who).click()
     expect(page.get_by_role("button", name="Log out")).to_be_visible()
     settle(page)
-    return page
 
 
-def test_the_lists_decide_who_views_and_who_signs(browser, guarded_url, store, shop, cases):
+def test_the_lists_decide_who_views_and_who_signs(page, guarded_url, store, shop, cases):
     run = lab.run_suite(cases, shop)
     lab.run_suite(cases, shop)
     editing.save_gates_text(store, "daily", '[[gate]]\nmetric = "query_count"\nmin = 1', None)
+    page.route(re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda route: route.abort())  # the provider's style sheet
     link = f"{guarded_url}/signoff?run={run.run_id}"
 
-    stranger = log_in(browser, link, "stranger")
-    expect(stranger.get_by_role("alert")).to_contain_text("No access.")
-    expect(stranger.get_by_text("Acceptance figures")).to_have_count(0)
+    log_in(page, link, "stranger")
+    expect(page.get_by_role("alert")).to_contain_text("No access.")
+    expect(page.get_by_text("Acceptance figures")).to_have_count(0)
 
-    viewer = log_in(browser, link, "viewer")
-    press(viewer, "Approve")
-    expect(viewer.get_by_role("alert")).to_contain_text("is not among those who may write and sign")
+    log_in(page, link, "viewer")
+    press(page, "Approve")
+    expect(page.get_by_role("alert")).to_contain_text("is not among those who may write and sign")
     assert signing.records_of(store) == []
 
-    signer = log_in(browser, link, "signer")
-    press(signer, "Approve")
-    expect(signer.get_by_role("status")).to_contain_text("Approved by signer@example.com (verified)")
+    log_in(page, link, "signer")
+    press(page, "Approve")
+    expect(page.get_by_role("status")).to_contain_text("Approved by signer@example.com (verified)")
     (record,) = signing.records_of(store)
     assert (record.basis.run_id, record.verified) == (run.run_id, True)
 
