@@ -10,6 +10,7 @@ import zipfile
 from http.client import HTTPConnection
 from pathlib import Path
 
+import httpx
 import pytest
 from playwright.sync_api import expect
 
@@ -61,11 +62,11 @@ def installed(programs, tmp_path, monkeypatch):
     return run
 
 
-def upgrade_status(port, host, origin):
+def upgrade_status(port, host):
     """The answer to the WebSocket's handshake, without which a browser gets no data."""
     headers = {
         "Host": f"{host}:{port}",
-        "Origin": f"http://{origin}:{port}",
+        "Origin": f"http://{host}:{port}",
         "Connection": "Upgrade",
         "Upgrade": "websocket",
         "Sec-WebSocket-Version": "13",
@@ -106,9 +107,12 @@ def test_it_serves_the_demo_with_its_own_theme_and_guards_beside_another_app(pag
     write("plotly.py", "raise ImportError('a module of another app')")
     port = free_port()
     with listening([programs / "toollab", "serve", "--demo", "--port", str(port)], port) as url:
-        assert upgrade_status(port, "localhost", origin="localhost") == 101
-        assert upgrade_status(port, "other.test", origin="other.test") == 403
-        assert upgrade_status(port, "localhost", origin="other.test") == 403
+        assert upgrade_status(port, "localhost") == 101
+        assert upgrade_status(port, "other.test") == 403
+        # Not tried with a foreign Origin, which would make Streamlit ask an outside service for this machine's address.
+        assert (
+            "Access-Control-Allow-Origin" not in httpx.get(f"{url}/_stcore/health", trust_env=False, timeout=60).headers
+        )
 
         visit(page, url)
         expect(page.get_by_text("Latest run")).to_contain_text("shape weight")
