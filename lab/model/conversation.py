@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from lab.model.hashing import content_hash
+from lab.model.hashing import running_hashes
 
 SEARCH_TOOL = "search_tools"
 
@@ -35,9 +35,9 @@ class Conversation:
         """All that is known when that turn's first request is sent."""
         return (*self.turns[:position], Turn(self.turns[position].user))
 
-    def turn_fingerprint(self, position: int) -> str:
+    def turn_fingerprints(self) -> list[str]:
         """A turn's outcome depends on the turns before it."""
-        return content_hash([[t.user, t.calls, t.loaded, t.searches] for t in self.turns[: position + 1]])[:16]
+        return [digest[:16] for digest in running_hashes([t.user, t.calls, t.loaded, t.searches] for t in self.turns)]
 
 
 @dataclass(frozen=True, slots=True)

@@ -43,6 +43,10 @@ class Exposure(NamedTuple):
     score: float = 0.0
 
 
+# By policy: how many turns of a conversation are over, with the tools that they exposed and kept.
+Progress = dict[TrimPolicy, tuple[int, dict[str, Exposure], dict[str, Exposure]]]
+
+
 class _Merged(NamedTuple):
     order: list[str]
     totals: dict[str, float]
@@ -75,13 +79,17 @@ class Chooser:
         self._scores = lru_cache(maxsize=512)(self._retrieve)
         self._merged = lru_cache(maxsize=256)(self._merge)
 
-    def expose(self, turns: Sequence[Turn], policy: TrimPolicy, named: Iterable[str] = ()) -> dict[str, Exposure]:
-        """`named` are tools that the request itself insists on."""
-        exposed = self._known(policy.core, Why.CORE)
-        kept: dict[str, Exposure] = {}
+    def expose(
+        self, turns: Sequence[Turn], policy: TrimPolicy, named: Iterable[str] = (), progress: Progress | None = None
+    ) -> dict[str, Exposure]:
+        """`named` are tools that the request itself insists on. A caller that follows one conversation from turn to
+        turn keeps a `progress` for it, so that the earlier turns are not gone through again."""
+        progress = {} if progress is None else progress
+        over, exposed, kept = progress.get(policy) or (0, self._known(policy.core, Why.CORE), {})
         turns = turns or [Turn("")]
         grows = policy.mode is TrimMode.GROW
-        for position, turn in enumerate(turns):
+        for position, turn in enumerate(turns[over:], start=over):
+            progress[policy] = (position, exposed, kept)
             if grows:  # chosen as the turn began, so that its calls leave the list, and the prompt cache, alone
                 begun = [*turns[max(position - _TURNS_TO_TRY, 0) : position], Turn(turn.user)]
                 kept = dict.fromkeys(kept, Exposure(Why.KEPT)) | self._best(begun, exposed, policy.top_k)
@@ -93,9 +101,9 @@ class Chooser:
     def search(self, query: str) -> list[str]:
         return list(islice(self._scores(_shortened(query), _DEPTH), FOUND_PER_SEARCH))
 
-    def ranks(self, turns: Sequence[Turn], policy: TrimPolicy) -> dict[str, int]:
+    def ranks(self, turns: Sequence[Turn], policy: TrimPolicy, progress: Progress) -> dict[str, int]:
         """For each tool that could be chosen now, the least k that would choose it."""
-        everything = self.expose(turns, TrimPolicy(policy.core, len(self.retriever.tools)))
+        everything = self.expose(turns, TrimPolicy(policy.core, len(self.retriever.tools)), progress=progress)
         chosen = (name for name, exposure in everything.items() if exposure.score)
         return {name: rank for rank, name in enumerate(chosen, start=1)}
 

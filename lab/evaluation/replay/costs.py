@@ -12,7 +12,7 @@ from lab.catalog.tokens import text_tokens
 from lab.evaluation.replay.runner import as_ranked, coverage, turn_status
 from lab.model.conversation import Conversation, TrimPolicy
 from lab.model.outcome import Status
-from lab.turns.chooser import Chooser
+from lab.turns.chooser import Chooser, Progress
 
 _PER_MILLION = 1e-6
 
@@ -64,10 +64,11 @@ def traffic(conversations: Sequence[Conversation], chooser: Chooser, policy: Tri
     last, size = frozenset[str](), 0
     for conversation in map(as_ranked, conversations):
         user_tokens = steps = 0
+        progress: Progress = {}
         for position, turn in enumerate(conversation.turns):
             user_tokens += text_tokens(turn.user)
             lists = (
-                list(_lists(conversation, position, chooser, policy))
+                list(_lists(conversation, position, chooser, policy, progress))
                 if policy
                 else [everything] * (len(turn.calls) + 1)
             )
@@ -94,8 +95,10 @@ def estimate(requests: Sequence[Sent], pricing: Pricing) -> Estimate:
     return Estimate(total, total * pricing.input * _PER_MILLION, cached * _PER_MILLION, read / max(total, 1), changes)
 
 
-def _lists(conversation: Conversation, position: int, chooser: Chooser, policy: TrimPolicy) -> Iterator[frozenset[str]]:
+def _lists(
+    conversation: Conversation, position: int, chooser: Chooser, policy: TrimPolicy, progress: Progress
+) -> Iterator[frozenset[str]]:
     *earlier, begun = conversation.before_the_answer(position)
     calls = conversation.turns[position].calls
     for made in range(len(calls) + 1):
-        yield frozenset(chooser.expose([*earlier, replace(begun, calls=calls[:made])], policy))
+        yield frozenset(chooser.expose([*earlier, replace(begun, calls=calls[:made])], policy, progress=progress))

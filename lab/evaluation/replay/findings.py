@@ -8,7 +8,7 @@ from lab.evaluation.replay.runner import as_ranked, coverage, turn_status
 from lab.model.conversation import Conversation, TrimPolicy
 from lab.model.outcome import Status
 from lab.model.tool import Catalog
-from lab.turns.chooser import Chooser
+from lab.turns.chooser import Chooser, Progress
 
 _KS = (1, 2, 3, 5, 8, 12, 16, 20, 30, 50)
 
@@ -46,10 +46,11 @@ def sweep(conversations: Sequence[Conversation], chooser: Chooser, policy: TrimP
     ks = sorted({policy.top_k, *(k for k in _KS if k < len(tokens))})
     statuses, sent = {k: Counter[Status]() for k in ks}, dict.fromkeys(ks, 0)
     for conversation in map(as_ranked, conversations):
+        progress: Progress = {}
         for position, turn in enumerate(conversation.turns):
             known = conversation.before_the_answer(position)
             for k in ks:  # innermost, so that the turn's rankings are still at hand
-                exposed = chooser.expose(known, replace(policy, top_k=k))
+                exposed = chooser.expose(known, replace(policy, top_k=k), progress=progress)
                 statuses[k][turn_status(turn, exposed)] += 1
                 sent[k] += sum(map(tokens.__getitem__, exposed))
     everything = max(sum(tokens.values()), 1) * sum(len(conversation.turns) for conversation in conversations)

@@ -14,7 +14,7 @@ from lab.model.suite import Case
 from lab.model.tool import Catalog
 from lab.scrubbing import without_stand_ins
 from lab.text import some_of
-from lab.turns.chooser import Chooser, Exposure, Why
+from lab.turns.chooser import Chooser, Exposure, Progress, Why
 
 
 def bind_policy(policy: TrimPolicy, catalog: Catalog) -> TrimPolicy:
@@ -74,18 +74,20 @@ def replay_conversation(conversation: Conversation, chooser: Chooser, policy: Tr
     ranked, tools = as_ranked(conversation), chooser.retriever.tools
     all_tokens = max(sum(described.tool.tokens for described in tools.values()), 1)
     referenced: set[str] = set()
+    progress: Progress = {}
+    fingerprints = conversation.turn_fingerprints()
     for position, turn in enumerate(conversation.turns):
         known = ranked.before_the_answer(position)
-        exposed = chooser.expose(known, policy)
+        exposed = chooser.expose(known, policy, progress=progress)
         calls = list(dict.fromkeys(turn.calls))
         missing = [call for call in calls if call not in exposed]
-        ranks = chooser.ranks(known, policy) if missing else {}
+        ranks = chooser.ranks(known, policy, progress) if missing else {}
         hidden = {call: ranks.get(call) for call in missing}
         tokens = sum(tools[name].tool.tokens for name in exposed)
         case = Case(conversation.turn_id(position), turn.user, ", ".join(calls), tags=conversation.tags)
         row = CaseRow(
             case.id,
-            conversation.turn_fingerprint(position),
+            fingerprints[position],
             case.query,
             case.expected_target,
             case.tags,
