@@ -18,6 +18,7 @@ class Measured:
     seconds: float
     megabytes: float
     document: Any
+    cpu_seconds: float = 0.0
 
 
 def megabytes(usage: resource.struct_rusage) -> float:
@@ -33,7 +34,7 @@ def toollab(*arguments: object) -> Measured:
         if os.waitstatus_to_exitcode(status) not in (0, 1):
             sys.exit(f"toollab {arguments[0]} failed.")
         output.seek(0)
-        return Measured(seconds, megabytes(usage), json.load(output))
+        return Measured(seconds, megabytes(usage), json.load(output), usage.ru_utime + usage.ru_stime)
 
 
 def typical(repeats: Sequence[Measured]) -> Measured:

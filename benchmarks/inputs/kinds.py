@@ -180,8 +180,8 @@ KINDS = {
     "Gates, `gate`": Kind(1_000, _gates),
     "Traces, `traces`": Kind(2_000, _traces),
     "Conversations, `replay`": Kind(50, lambda size: _replay(size, 4)),
-    "Turns of one conversation, `replay`": Kind(50, lambda size: _replay(1, size)),
-    "The same with `--mode grow`": Kind(20, lambda size: [*_replay(1, size), "--mode", "grow"]),
+    "Turns of one conversation, `replay`": Kind(100, lambda size: _replay(1, size)),
+    "The same with `--mode grow`": Kind(100, lambda size: [*_replay(1, size), "--mode", "grow"]),
     "A/B rows, `ab`": Kind(1_000, _results),
     "Cases in a bundle, `import`": Kind(500, _bundle),
 }
