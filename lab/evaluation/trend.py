@@ -35,6 +35,9 @@ class Trend:
     def numbers(self) -> list[int]:
         return [run.number for run in self.runs]
 
+    def has(self, key: str) -> bool:
+        return any(self._measured(key))
+
     def values(self, key: str) -> list[float | None]:
         return [(fmean(own) if own[1:] else own[0]) if own else None for own in self._measured(key)]
 

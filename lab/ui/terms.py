@@ -33,7 +33,6 @@ _TOOLS = {
     "Producer": "A tool whose output fills another's input.",
     "Consumer": "A tool with an input that another's output fills.",
     "Fills": "The consumer's input.",
-    "With": "The producer's output.",
     "In": "Where in the request the field is sent.",
 }
 _CASES = {

@@ -16,6 +16,12 @@ def label(text: str, longest: int = 200) -> str:
     return escape(short, quote=False).replace("%{", "%\u200b{").replace("$", "&#36;")
 
 
+def tool_label(name: str, longest: int) -> str:
+    """Long names of one API tend to differ at their ends, so the middle is left out."""
+    half = longest // 2
+    return label(name if len(name) <= longest else f"{name[: half - 1]}…{name[-half:]}")
+
+
 def new_figure(height: int, **layout: Any) -> Figure:
     usual = {
         "height": height,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from lab.model.signals import signal_label
 from lab.palette import signal_colour
-from lab.ui.charts.base import Figure, label, new_figure
+from lab.ui.charts.base import Figure, label, new_figure, tool_label
 
 _ROW_HEIGHT = 41
 
@@ -39,7 +39,7 @@ def stacked_bars(bars: Sequence[Bar], axis: tuple[float, float]) -> Figure:
             )
     names_at = 0 if axis[1] > -axis[0] else axis[0]  # scores below zero leave no room to its right
     for row, bar in enumerate(bars):
-        title = f"{bar.rank or '–'}. {label(bar.name, 60)}"
+        title = f"{bar.rank or '–'}. {tool_label(bar.name, 56)}"
         title = f"<b>{title}</b>  <i>{bar.remark}</i>" if bar.remark else title
         figure.add_annotation(x=names_at, y=row, text=title, xanchor="left", yshift=17, showarrow=False, font_size=13)
         figure.add_annotation(

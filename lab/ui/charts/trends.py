@@ -90,7 +90,8 @@ def misses(trend: Trend) -> Figure:
 def rates(trend: Trend, *keys: str) -> Figure:
     figure = _axes(trend, yaxis={"tickformat": ".0%", "range": [0, 1.03]})
     for key, (colour, symbol) in zip(keys, _LINES, strict=False):
-        figure.add_trace(_line(trend, key, colour, symbol).update(hovertemplate="%{y:.1%}"))
+        if trend.has(key):
+            figure.add_trace(_line(trend, key, colour, symbol).update(hovertemplate="%{y:.1%}"))
     return figure
 
 
@@ -103,6 +104,8 @@ def amounts(trend: Trend, *keys: str) -> Figure:
 
 def unsatisfied_fields(trend: Trend) -> Figure:
     counts, colour = trend.values("unsatisfied_field_count"), palette.OUTCOME_COLOURS[Miss.PRODUCER_MISSING]
+    if not any(counts):
+        return None
     figure = _axes(trend, bargap=_gap(trend, 0.55), yaxis={"rangemode": "nonnegative"})
     return _whole_ticks(
         figure.add_bar(x=trend.numbers, y=counts, name="Unsatisfied fields", marker_color=colour), counts

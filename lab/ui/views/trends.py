@@ -30,7 +30,7 @@ def show(history: SuiteHistory) -> None:
                 if figure:
                     draw(figure, f"trend-{title.lower().replace(' ', '-')}", f"{title} across runs")
                 else:
-                    markup.success("None of these runs has a miss.")
+                    markup.success("There is none in these runs.")
 
 
 def _stretch(history: SuiteHistory) -> Trend:
@@ -71,7 +71,7 @@ def _charts(trend: Trend, kind: RunKind) -> list[tuple[str, str, Figure]]:
         ("Candidates", "How many tools the model sees for a query", trends.candidate_counts(trend)),
         ("Selector", "Overrides of the model's choice, and selections on weak evidence", trends.selector(trend)),
     ]
-    if any(value is not None for value in trend.values("plan_hit_rate")):
+    if trend.has("plan_hit_rate"):
         charts[2:2] = [
             (
                 "Plan and execute",
@@ -81,6 +81,6 @@ def _charts(trend: Trend, kind: RunKind) -> list[tuple[str, str, Figure]]:
             ("Unsatisfied fields", "Required inputs that nothing fills", trends.unsatisfied_fields(trend)),
         ]
     for title, note, keys in _STACK_CHARTS:
-        if any(value is not None for value in trend.values(keys[0])):
+        if trend.has(keys[0]):
             charts.append((title, note, trends.amounts(trend, *keys)))
     return charts

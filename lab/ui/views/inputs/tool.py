@@ -72,7 +72,8 @@ def _flows(bench: Bench, tool: Tool) -> None:
             card.write("There are none. A schema repair or an edge in the profile can add one.")
             continue
         key = f"{title}-{tool.name}"
-        clicked = tables.clickable_grid(title.lower(), rows, card, columns=dict.fromkeys(rows[0]), key=key, most_rows=7)
+        columns = dict.fromkeys(rows[0]) | {"With": st.column_config.TextColumn("With the output")}
+        clicked = tables.clickable_grid(title.lower(), rows, card, columns=columns, key=key, most_rows=7)
         if clicked is not None:
             address.write(tool=rows[clicked]["Tool"])
             st.rerun()

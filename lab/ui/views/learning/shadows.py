@@ -29,12 +29,12 @@ def show(desk: Desk, traces: Sequence[Trace]) -> None:
         markup.note("No suggestion yet.", "It takes two successes of one tool, and three wordings for a promotion.")
         return
     shadow = next((s for s in found.shadows if s.proposal.id == address.read("lesson")), found.shadows[0])
-    left, right = st.columns(2)
-    with left.container():
-        _listed(found, shadow)
-        _promotion(desk, found, shadow)
-    with right.container():
-        _detail(shadow, desk.workbench.base.profile.weight(LEARNING.key))
+    with st.grid(2, min_column_width=500):
+        with st.container():
+            _listed(found, shadow)
+            _promotion(desk, found, shadow)
+        with st.container():
+            _detail(shadow, desk.workbench.base.profile.weight(LEARNING.key))
 
 
 def _listed(found: Learning, chosen: Shadow) -> None:
@@ -54,7 +54,7 @@ def _listed(found: Learning, chosen: Shadow) -> None:
         for shadow in found.shadows
     ]
     number = st.column_config.NumberColumn
-    columns = {"State": tables.text_column(75), "Target or path": tables.text_column(165)}
+    columns = {"State": tables.text_column(75), "Target or path": tables.text_column(300)}
     columns |= {"Succeeded": number(width=80), "Failed": number(width=55)}
     columns["Net"] = number(width=45, help="What the suite gains less what it loses, in outcomes and at rank 1")
     clicked = tables.clickable_grid("lessons", rows, card, columns=columns, key=f"lessons-{id(found)}")

@@ -50,7 +50,7 @@ def core_candidates(store: Store, run: Run) -> None:
         return
     number = st.column_config.NumberColumn
     columns = {
-        "Tool": tables.text_column(150),
+        "Tool": tables.text_column(230),
         "Turns missed": number(help="Turns that called it and did not have it.", width=92),
         "Would cover": number(help="Those of them that lacked nothing else.", width=88),
         "Saving lost": number(help="At most: its share of the catalog's tokens.", format="%.1f pts", width=82),

@@ -65,7 +65,7 @@ def _replay(store: Store, run: Run) -> None:
         new_replay.show(store, run)
     subject = Subject.of(store, run)
     # The slow cards are filled last, so that the rest of the page does not wait for them.
-    with st.grid(2, min_column_width=440):
+    with st.grid(2, min_column_width=500):
         note = "The numbers are Top-K. The large mark is this replay."
         sweep = st.card(
             "Coverage against token saving", caption=note, help=terms.explained("Turn coverage", "Token saving")
