@@ -7,14 +7,10 @@ if a writer or a page meets one, or if anything is missing afterwards.
 """
 
 import multiprocessing
-import shutil
-import socket
-import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import cycle
 from pathlib import Path
@@ -22,6 +18,7 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import sync_playwright
 
+from benchmarks.dashboard import chromium, serving
 from benchmarks.faults.material import approve, experiment_of
 from benchmarks.tables import table
 from lab.catalog.profiles import parse_profile
@@ -49,7 +46,7 @@ class Written:
 def write_at_once(store: Store, rounds: int, cases: int, meanwhile: Callable[[], object]) -> list[Written]:
     """Calls `meanwhile` again and again until the writers are done, and raises what any of them raised."""
     context, experiment = multiprocessing.get_context("forkserver"), experiment_of(cases)
-    context.set_forkserver_preload(["benchmarks.faults.writers", "pyarrow", "pandas"])
+    context.set_forkserver_preload(["benchmarks.faults.material", "playwright.sync_api", "pyarrow", "pandas"])
     with ProcessPoolExecutor(WRITERS, context) as pool:
         jobs = [pool.submit(_write, store, experiment, writer, rounds) for writer in range(WRITERS)]
         while not all(job.done() for job in jobs):
@@ -82,40 +79,26 @@ def losses(store: Store, written: list[Written], cases: int) -> list[str]:
     return [what for what, holds in checks.items() if not holds]
 
 
-@contextmanager
-def _serving(store: Store) -> Iterator[str]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "lab", "serve", "--store", store.name, "--port", str(port)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
-        try:
-            while server.poll() is None:
-                with socket.socket() as client:
-                    if client.connect_ex(("127.0.0.1", port)) == 0:
-                        break
-                time.sleep(0.1)
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            server.kill()
-
-
 def main(rounds: int = 12, cases: int = 100) -> None:
     with TemporaryDirectory() as scratch, sync_playwright() as playwright:
         store, pages, backups = Store(Path(scratch, "lab.duckdb")), cycle(_PAGES), list[Store]()
-        chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-        page = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"]).new_page()
+        page = playwright.chromium.launch(**chromium()).new_page()
         page.set_default_timeout(300_000)
 
-        def look_and_back_up() -> None:
-            page.goto(f"{url}/{next(pages)}")
+        def look() -> None:
+            page.goto(f"{server.url}/{next(pages)}")
             page.wait_for_function(_IS_DRAWN)
             if errors := page.locator("[role=alert], [data-testid=stException]").all_inner_texts():
                 sys.exit(f"{page.url} shows an error: {errors[0]}")
+
+        def look_and_back_up() -> None:
+            look()
             backups.append(Store(Path(scratch, f"backup-{len(backups)}.duckdb")))
             if store.path.exists():
                 upkeep.back_up(store, backups[-1].name)
 
-        with _serving(store) as url:
+        with serving(store) as server:
+            look()  # the first page loads the server's modules
             written = write_at_once(store, rounds, cases, look_and_back_up)
         lost, runs = losses(store, written, cases), history.all_runs(store)
         lost += [each.name for each in backups if (kept := history.all_runs(each)) != runs[: len(kept)]]
