@@ -44,11 +44,13 @@ def input_field(name: str, location: str, schema: Schema, schemas: Schemas, *, r
 def input_fields(node: Any, location: str, schemas: Schemas) -> list[Field]:
     """An object's top-level properties: what a caller passes."""
     schema = schemas.flatten(node)
-    return [
-        input_field(name, location, child, schemas, required=name in schema.required)
-        for name in schema.properties
-        if not (child := schemas.flatten(schema.properties[name])).read_only
-    ]
+    if location not in schema.inputs:
+        schema.inputs[location] = tuple(
+            input_field(name, location, child, schemas, required=name in schema.required)
+            for name in schema.properties
+            if not (child := schemas.flatten(schema.properties[name])).read_only
+        )
+    return list(schema.inputs[location])
 
 
 def body_fields(node: Any, location: str, schemas: Schemas, *, required: bool, name: str = "body") -> list[Field]:
@@ -62,6 +64,12 @@ def body_fields(node: Any, location: str, schemas: Schemas, *, required: bool, n
 def read_response(node: Any, schemas: Schemas) -> tuple[Shape, tuple[Field, ...]]:
     """The shape that a response schema shows, and the fields of what it holds inside any envelope."""
     schema = schemas.flatten(node)
+    if (name := schema.name) not in schema.responses:
+        schema.responses[name] = _unwrapped(schema, schemas)
+    return schema.responses[name]
+
+
+def _unwrapped(schema: Schema, schemas: Schemas) -> tuple[Shape, tuple[Field, ...]]:
     path: list[str] = []
     while len(path) < _MAX_ENVELOPES and (key := _payload_key(schema, schemas)):
         path.append(key)

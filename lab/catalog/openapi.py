@@ -44,7 +44,8 @@ def read_openapi(document: dict[str, Any], references: References, where: str) -
                 place = f"{where}, {method.upper()} {path}"
                 raise LabError("An operation must be an object.", "Give it a summary and responses.", where=place)
             tools.append(reader.read(method.upper(), path, references.follow(operation), item))
-    return tools
+    # Last, since a spec past its limit need not be measured.
+    return [replace(tool, tokens=definition_tokens(tool)) for tool in tools]
 
 
 class _OperationReader:
@@ -76,7 +77,7 @@ class _OperationReader:
             security=security,
         )
         self._references.budget.spend(stored_size(tool))
-        return replace(tool, tokens=definition_tokens(tool))
+        return tool
 
     def _parameters(self, path: str, operation: dict[str, Any], item: dict[str, Any]) -> list[Field]:
         # Later ones win: the path's own placeholders, then the path item's, then the operation's.
@@ -107,7 +108,9 @@ class _OperationReader:
         location = "form" if "form" in media_type else "body"
         fields = body_fields(node, location, self._schemas, required=as_flag(body.get("required")))
         encoding = as_dict(as_dict(body["content"][media_type]).get("encoding"))
-        return media_type, [with_style(field, as_dict(encoding.get(field.name)), is_swagger=False) for field in fields]
+        return media_type, [
+            with_style(f, as_dict(encoding[f.name]), is_swagger=False) if f.name in encoding else f for f in fields
+        ]
 
     def _response_schema(self, operation: dict[str, Any]) -> Any:
         responses = as_dict(operation.get("responses"))

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from lab.catalog.references import FIELD_BYTES, References
 from lab.catalog.values import as_dict, as_flag, as_list, as_prose, as_text
 from lab.masking import mask_credentials
+from lab.model.tool import Field, Shape
 
 _MAX_CHOICES = 50
 
@@ -28,6 +29,9 @@ class Schema:
     name: str = ""  # that a `$ref` calls it by
     default: Any = None
     is_file: bool = False
+    # Its fields, made once for all the tools that share it: as inputs by location, and as a response by its name.
+    inputs: dict[str, tuple[Field, ...]] = field(default_factory=dict)
+    responses: dict[str, tuple[Shape, tuple[Field, ...]]] = field(default_factory=dict)
 
 
 class Schemas:
