@@ -1,9 +1,11 @@
-"""Conversations through the providers' real clients, whose own objects go back into the history."""
+"""Conversations through the providers' real clients, whose own objects go back into the history.
+
+They take seconds to import, so that is left to the one worker that runs these tests.
+"""
 
 import json
+from pkgutil import resolve_name
 
-import anthropic
-import openai
 import pytest
 
 from lab import Trimmer
@@ -27,6 +29,8 @@ def anthropic_answer(name):
 
 
 def chat_step(client, body):
+    import openai
+
     message = client.chat.completions.create(**body, tool_choice=openai.omit).choices[0].message
     return [message, {"role": "tool", "tool_call_id": "c", "content": "done"}]
 
@@ -41,22 +45,22 @@ def anthropic_step(client, body):
 
 
 PROVIDERS = {
-    "chat": (openai.OpenAI, chat_answer, chat_step),
-    "responses": (openai.OpenAI, responses_answer, responses_step),
-    "anthropic": (anthropic.Anthropic, anthropic_answer, anthropic_step),
+    "chat": ("openai:OpenAI", chat_answer, chat_step),
+    "responses": ("openai:OpenAI", responses_answer, responses_step),
+    "anthropic": ("anthropic:Anthropic", anthropic_answer, anthropic_step),
 }
 
 
 @pytest.mark.parametrize("form", FORMATS)
 def test_what_arrives_with_the_switch_off_and_on(form, start, monkeypatch, caplog):
-    make_client, answer, step = PROVIDERS[form]
+    client_class, answer, step = PROVIDERS[form]
     headers = {"Content-Type": "application/json"}
 
     def converse(switch):
         monkeypatch.setenv("TOOLLAB_TOOL_RETRIEVAL", switch)
         service = start(*((200, answer(name), headers) for name in ("get_weather", "search_tools", "book_flight")))
         trimmer, history = Trimmer(core=["help"], top_k=1, search_tool=True), []
-        with make_client(base_url=service.url, api_key="none", max_retries=0) as client:
+        with resolve_name(client_class)(base_url=service.url, api_key="none", max_retries=0) as client:
             for words in ("what is the weather in Oslo", "set an alarm", None):
                 history += [user(words)] if words else []
                 history += step(client, trimmer.trim(request(form, *history)))
@@ -75,6 +79,8 @@ def test_what_arrives_with_the_switch_off_and_on(form, start, monkeypatch, caplo
 
 
 def test_the_sdks_own_tool_objects_and_omitted_arguments():
+    import openai
+
     tools = [openai.types.responses.FunctionTool(**entry) for entry in request("responses")["tools"]]
     body = {"input": "set an alarm", "tools": tools, "conversation": openai.omit, "tool_choice": openai.NOT_GIVEN}
     (kept,) = Trimmer(top_k=1, enabled=True, strict=True).trim(body)["tools"]
