@@ -22,8 +22,6 @@ from tests.invoking import invoke
 
 # The command's own pace. At the default one, the collector walks all that the tests have imported again and again.
 gc.set_threshold(100_000, 20, 20)
-# Nor need a server that lives for seconds collect after every redraw.
-os.environ["STREAMLIT_RUNNER_POST_SCRIPT_GC"] = "false"
 
 
 def pytest_collection_modifyitems(items):
