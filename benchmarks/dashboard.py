@@ -23,7 +23,8 @@ class Server:
 
 def chromium() -> dict[str, Any]:
     """The arguments that launch it."""
-    return {"executable_path": shutil.which("chromium") or shutil.which("chromium-browser"), "args": ["--disable-gpu"]}
+    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "chromium-headless-shell"))), None)
+    return {"executable_path": found, "args": ["--disable-gpu"]}
 
 
 @contextmanager

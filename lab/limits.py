@@ -1,4 +1,4 @@
-"""The most that an input may hold. Each is far above real use, and has a row in docs/inputs.md."""
+"""The most that an input may hold. Each is far above real use, and has a row in docs/formats.md."""
 
 import os
 import re

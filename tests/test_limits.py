@@ -168,6 +168,6 @@ def test_merged_keys_count_in_a_catalog_too(monkeypatch):
 
 
 def test_the_manual_has_a_row_for_each_limit():
-    manual = (Path(__file__).parent.parent / "docs" / "inputs.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parent.parent / "docs" / "formats.md").read_text(encoding="utf-8")
     stated = [row.split("|")[2].split()[0] for row in manual.partition("## Limits")[2].splitlines() if row[:2] == "| "]
     assert stated[1:] == [f"{limit.usual:,}" for limit in vars(limits).values() if isinstance(limit, limits.Limit)]

@@ -123,7 +123,7 @@ def test_a_busy_port_is_explained(toollab):
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_has_an_example_and_is_in_the_manual(command, name):
     assert f"  toollab {name}" in command(name, "--help").stdout
-    assert f"`toollab {name}" in (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
+    assert f"`toollab {name}" in (ROOT / "docs" / "reference" / "commands.md").read_text(encoding="utf-8")
 
 
 def test_help_loads_no_heavy_library():

@@ -58,10 +58,11 @@ def test_the_review_agrees_with_real_replays(replay, store):
     (candidate,) = replay_review.core_candidates(store, run)
     assert (candidate.name, candidate.hidden, candidate.rescued) == ("play_song", 1, 1)
     subject = replay_review.Subject.of(store, run)
-    point = next(point for point in replay_review.sweep(subject, "overlap") if point.top_k == 3)
+    jobs = replay_review.sweeps(subject, with_hybrid=False), replay_review.traffic(subject, "lexical")
+    sweeps, traffic = (job.wait() and job.value for job in jobs)
+    point = next(point for point in sweeps.points["overlap"] if point.top_k == 3)
     real = replay(engine="overlap", top_k=3).metrics
     assert (point.coverage, point.saving) == pytest.approx((real["turn_coverage"], real["token_saving"]))
-    traffic = replay_review.traffic(subject, "lexical")
     assert traffic[TrimMode.FRESH].coverage == run.metrics["turn_coverage"]
     assert [sent.same_tools for sent in traffic[None].requests] == [False] + [True] * 9
 
