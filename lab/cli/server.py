@@ -57,7 +57,7 @@ def serve_dashboard(
     if not is_loopback(listening.host):
         output.warn([f"Others can reach {listening.host}, so without a login the dashboard is read-only."])
     # Without -P, a file such as secrets.py or a folder called lab in the working folder would replace a module.
-    command = [sys.executable, "-P", "-m", "streamlit", "run", str(ROOT / "app.py"), *streamlit_flags(listening)]
+    command = [sys.executable, "-P", "-m", "lab.ui.launch", "run", str(ROOT / "app.py"), *streamlit_flags(listening)]
     if os.name == "nt":  # there exec starts a second process and leaves it behind
         sys.exit(subprocess.call(command))
     os.execv(sys.executable, command)
