@@ -36,7 +36,7 @@ FEW = 10
 ROUNDS = 5
 REVIEWERS = 5
 PAUSE = 3  # seconds, on average, for which a reviewer looks at a page
-LONG_RUN = 20_000  # cases
+LONG_RUN = 10_000  # cases
 _WAYS = ("Turned to", "Just after a new run", "From a link")
 
 

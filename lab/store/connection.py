@@ -1,10 +1,13 @@
 """Connects to a DuckDB file. Only the store's turn, or a draft that nobody else knows, makes that safe."""
 
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 
 import duckdb
 
 Connection = duckdb.DuckDBPyConnection
+Settings = Mapping[str, str]
 
 _CONFIG: dict[str, str | bool] = {
     "storage_compatibility_version": "v1.4.0",
@@ -13,8 +16,16 @@ _CONFIG: dict[str, str | bool] = {
 }
 
 
-def connect(path: Path | str, *, read_only: bool = False) -> Connection:
-    return duckdb.connect(path, read_only=read_only, config=dict(_CONFIG))
+def connect(path: Path | str, *, read_only: bool = False, settings: Settings | None = None) -> Connection:
+    return duckdb.connect(path, read_only=read_only, config={**_CONFIG, **(settings or {})})
+
+
+def sparingly(work: Callable[[Settings], object], megabytes: int) -> None:
+    """DuckDB keeps all that it has read while there is memory. Only very large values need more, and get it."""
+    try:
+        work({"memory_limit": f"{megabytes}MB", "temp_directory": ""})
+    except duckdb.OutOfMemoryException:
+        work({})
 
 
 def beside(path: Path, suffix: str) -> Path:
@@ -32,11 +43,15 @@ def tables(db: Connection) -> list[str]:
 
 def read_through(path: Path) -> None:
     """Raises for a damaged block, whose checksum DuckDB checks only when it needs that block."""
-    with connect(path, read_only=True) as db:
-        for table in tables(db):
-            db.execute(f'SELECT max(hash(COLUMNS(*))) FROM "{table}"').fetchall()
+    sparingly(partial(_read_tables, path), 200)
     with connect(path) as db:  # only a write needs the indexes
         db.begin()
         for (table,) in db.execute("SELECT table_name FROM duckdb_tables() WHERE index_count > 0").fetchall():
             db.execute(f'INSERT INTO "{table}" FROM "{table}" ON CONFLICT DO NOTHING')
         db.rollback()
+
+
+def _read_tables(path: Path, settings: Settings) -> None:
+    with connect(path, read_only=True, settings=settings) as db:
+        for table in tables(db):
+            db.execute(f'SELECT max(hash(COLUMNS(*))) FROM "{table}"').fetchall()

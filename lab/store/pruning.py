@@ -1,10 +1,11 @@
 """Removes many runs at once, by writing the store anew without them. A DELETE would not make the file smaller."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from lab.store import copies, faults
-from lab.store.connection import Connection, connect, tables
+from lab.store.connection import Connection, Settings, connect, sparingly, tables
 from lab.store.database import Store
 from lab.store.schema import migrate
 
@@ -30,11 +31,16 @@ def write_without(store: Store, old: Connection, draft: Path, run_ids: Sequence[
     gone = ", ".join(str(serial) for (serial,) in rows.fetchall()) or "0"
     share = old.execute(f"SELECT coalesce(avg((run_serial NOT IN ({gone}))::INTEGER), 1) FROM case_results").fetchall()
     faults.check_room(draft, int(share[0][0] * copies.size_of(store.path)), store.name)
-    with connect(draft) as db:
+    sparingly(partial(_copy, store, draft, tables(old), gone), 500)
+
+
+def _copy(store: Store, draft: Path, names: Sequence[str], gone: str, settings: Settings) -> None:
+    copies.clear(draft)
+    with connect(draft, settings=settings) as db:
         migrate(db, 0)
         db.execute("ATTACH '{}' AS old (READ_ONLY)".format(str(store.path).replace("'", "''")))
         db.begin()
-        for table in tables(old):
+        for table in names:
             kept = f"{_SERIAL[table]} NOT IN ({gone})" if table in _SERIAL else "true"
             if table != "lab_migrations":
                 db.execute(f"INSERT INTO {table} FROM old.{table} WHERE {kept}")

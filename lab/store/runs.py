@@ -139,6 +139,16 @@ def list_runs(db: Connection, suite: str | None = None) -> list[Run]:
     return [_run(row) for row in rows.fetchall()]
 
 
+def update_list(db: Connection, earlier: Sequence[Run]) -> list[Run]:
+    """The same as all of `list_runs`, but it reads only the runs that are not in an earlier list."""
+    known = {(run.run_id, run.number): run for run in earlier}
+    stored = db.execute("SELECT run_id, number FROM runs ORDER BY serial").fetchall()
+    if new := [run_id for run_id, number in stored if (run_id, number) not in known]:
+        rows = db.execute(f"{_SELECT} WHERE run_id IN (SELECT unnest(?))", [new]).fetchall()
+        known |= {(run.run_id, run.number): run for run in map(_run, rows)}
+    return [known[key] for key in stored]
+
+
 def last_runs(db: Connection) -> list[Run]:
     """Each suite's latest, the oldest first. Replays and A/B arms are left out."""
     latest = "SELECT max(serial) FROM runs WHERE kind = 'suite' GROUP BY suite_name"

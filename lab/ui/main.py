@@ -10,6 +10,7 @@ from lab.errors import LabError
 from lab.ui import login, markup
 from lab.ui.address import Page
 from lab.ui.session import admission, current_store
+from lab.workflows.jobs import right_of_way
 
 _HERE = Path(__file__).parent
 _WATCH_SECONDS = 2
@@ -31,7 +32,8 @@ def main() -> None:
             return
         stamp = current_store().stamp()
         markup.show_deferred()
-        page.run()
+        with right_of_way():
+            page.run()
     except LabError as error:
         markup.error(error)
         if st.query_params and st.button("Open this page afresh"):

@@ -3,7 +3,8 @@
 import logging
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Generic, TypeVar
@@ -17,6 +18,7 @@ from lab.workflows.running import Experiment, run_experiment
 Value = TypeVar("Value")
 
 _FORGOTTEN_AFTER = 3  # seconds
+_GIVING_WAY = 0.01  # seconds after a case, which itself takes about 0.001
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,8 +108,26 @@ class SharedJobs(Generic[Value]):
             return any(other.awaited_at > job.awaited_at + _FORGOTTEN_AFTER for other in self._jobs.values())
 
 
+_pages: set[object] = set()  # that are being drawn
+
+
+@contextmanager
+def right_of_way() -> Iterator[None]:
+    """Python does one thing at a time, so runs slow down for as long as somebody waits for a page."""
+    _pages.add(page := object())
+    try:
+        yield
+    finally:
+        _pages.discard(page)
+
+
 def start_run(store: Store, experiment: Experiment) -> Job[Run]:
-    return Job(
-        lambda on_step: run_experiment(store, experiment, partial(on_step, ""), on_step),
-        Step("", 0, len(experiment.suite.cases)),
-    )
+    def work(on_step: StepProgress) -> Run:
+        def after_case(done: int, total: int) -> None:
+            on_step("", done, total)
+            if _pages:
+                time.sleep(_GIVING_WAY)
+
+        return run_experiment(store, experiment, after_case, on_step)
+
+    return Job(work, Step("", 0, len(experiment.suite.cases)))

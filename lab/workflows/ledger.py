@@ -49,10 +49,17 @@ class SuiteHistory:
         return {new.run_id: changed for old, new in pairwise(self.runs) if (changed := changed_inputs(old, new))}
 
 
+_last_list: dict[Store, list[Run]] = {}
+
+
 @until_written
 def all_runs(store: Store) -> list[Run]:
     """The oldest first."""
-    return history.all_runs(store)
+    with store.reading() as db:
+        found = runs.update_list(db, _last_list.get(store, []))
+    _last_list.clear()  # a dashboard has one store
+    _last_list[store] = found
+    return found
 
 
 def runs_of(store: Store, suite: str) -> list[Run]:

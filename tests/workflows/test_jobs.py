@@ -1,7 +1,7 @@
 import threading
 
 import lab
-from lab.workflows import jobs, ledger
+from lab.workflows import jobs, ledger, signing
 from lab.workflows.jobs import SharedJobs
 from lab.workflows.recent import Recent
 
@@ -61,3 +61,5 @@ def test_a_read_is_kept_until_the_store_is_written(store, shop, cases):
     assert ledger.all_runs(store) is ledger.all_runs(store)
     second = lab.run_suite(cases, shop)
     assert ledger.all_runs(store) == [first, second]
+    signing.delete_run(store, first.run_id)
+    assert ledger.all_runs(store) == [second]
