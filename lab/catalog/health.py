@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from lab.model.tool import Tool
 
@@ -12,16 +12,20 @@ _NAMED = 3
 @dataclass(frozen=True, slots=True)
 class DescriptionIssue:
     tool: str
-    same_as: tuple[str, ...] = ()  # the first few; empty where the description is missing
-    others: int = 0
+    group: tuple[str, ...] = field(default=(), repr=False)  # all with its description, which share this tuple
+
+    @property
+    def same_as(self) -> tuple[str, ...]:
+        """Empty where the description is missing."""
+        return tuple(other for other in self.group if other != self.tool)
 
     @property
     def problem(self) -> str:
-        if self.same_as:
-            return f"Same description as {', '.join(self.same_as)}" + (
-                f" and {self.others:,} more" if self.others else ""
-            )
-        return "No summary or description"
+        if not self.group:
+            return "No summary or description"
+        named = [other for other in self.group[: _NAMED + 1] if other != self.tool][:_NAMED]
+        more = len(self.group) - 1 - len(named)
+        return f"Same description as {', '.join(named)}{f' and {more:,} more' if more else ''}"
 
 
 def description_issues(tools: Sequence[Tool]) -> list[DescriptionIssue]:
@@ -29,13 +33,5 @@ def description_issues(tools: Sequence[Tool]) -> list[DescriptionIssue]:
     for tool in tools:
         by_text[" ".join(tool.text.casefold().split())].append(tool.name)
     missing = [DescriptionIssue(name) for name in by_text.pop("", [])]
-    return missing + [
-        DescriptionIssue(
-            name,
-            tuple(other for other in names[: _NAMED + 1] if other != name)[:_NAMED],
-            max(len(names) - 1 - _NAMED, 0),
-        )
-        for names in by_text.values()
-        if len(names) > 1
-        for name in names
-    ]
+    groups = (tuple(names) for names in by_text.values() if len(names) > 1)
+    return missing + [DescriptionIssue(name, group) for group in groups for name in group]

@@ -23,6 +23,7 @@ Head = list[tuple[int, list[str]]]  # the first rows
 _DELIMITERS = ",\t;|"
 _ROWS_ABOVE_HEADER = 100
 _SHEET_COLUMNS = 1_000
+_COMMENT = re.compile(r"\s*#\s*\S")  # of YAML. A lone # heads a column of numbers.
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
 
 
@@ -32,7 +33,8 @@ def is_table(file: SourceFile, required: Collection[str]) -> bool:
         return True
     if file.suffix in (*JSON_SUFFIXES, *YAML_SUFFIXES) or opens_as_json(text := file.text()):
         return False
-    return any(_header(rows, required) for rows in _heads(text).values())
+    heads = ([row for row in head if not _COMMENT.match("".join(row[1][:1]))] for head in _heads(text).values())
+    return any(_header(head, required) for head in heads)
 
 
 def read_table(file: SourceFile, required: Collection[str], most: Limit = RECORDS) -> list[Entry]:

@@ -1,9 +1,11 @@
 """Excel workbooks, as the text that each cell shows."""
 
 import io
+import re
 import shutil
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import date, datetime, time
@@ -14,6 +16,7 @@ from typing import Any
 
 from openpyxl import load_workbook
 from openpyxl.cell.read_only import EMPTY_CELL
+from openpyxl.utils import range_boundaries
 from openpyxl.xml.constants import MAX_ROW
 
 from lab.errors import LabError
@@ -24,6 +27,7 @@ from lab.limits import FILE_SIZE, WORKBOOK_SIZE, Budget
 warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, which are not read
 
 _SAVE_AGAIN = "Save it again as .xlsx or CSV."
+_MERGED = re.compile(rb"""<(?:\w{1,20}:)?mergeCell ref=["']([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})""")
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 
 
@@ -50,11 +54,29 @@ class Workbook:
             return {cell.coordinate for row in rows for cell in row if cell.data_type == "f"}
 
         with self._reading():
+            merged, above, blank = self._merged_down(sheet), dict[int, tuple[str, int]](), None
             for number, row in enumerate(self._values[sheet].iter_rows(max_row=last_row, max_col=columns), start=1):
-                if not all(map(is_, row, repeat(EMPTY_CELL))):
-                    cells = ["" if cell is EMPTY_CELL else _shown(cell, formulas) for cell in row]
-                    self._text.spend(sum(map(len, cells)))
-                    yield number, cells
+                if row is blank or all(map(is_, row, repeat(EMPTY_CELL))):
+                    blank = row  # openpyxl gives one tuple for all the rows of a gap
+                    continue
+                cells = ["" if cell is EMPTY_CELL else _shown(cell, formulas) for cell in row]
+                above |= {at: (cells[at], end) for at, end in merged.get(number, ()) if at < columns}
+                if any(cells):
+                    cells = [
+                        above[at][0] if at in above and number <= above[at][1] else c for at, c in enumerate(cells)
+                    ]
+                self._text.spend(len(cells) + sum(map(len, cells)))
+                yield number, cells
+
+    def _merged_down(self, sheet: str) -> dict[int, list[tuple[int, int]]]:
+        """By its first row, each cell that spans several: its column and its last row. It counts in all of them."""
+        merged = defaultdict(list)
+        with self._values[sheet]._get_source() as source:  # a sheet that is only read does not list them
+            for found in _MERGED.finditer(source.read()):
+                left, top, _, bottom = range_boundaries(found[1].decode())
+                if left and top and bottom and bottom > top:
+                    merged[top].append((left - 1, bottom))
+        return merged
 
     @cached_property
     def _written(self) -> Any:
@@ -86,7 +108,7 @@ def _unpacked(file: SourceFile) -> io.BytesIO:
 
 
 def _shown(cell: Any, formulas: Callable[[], set[str]]) -> str:
-    if cell.data_type == "e":
+    if cell.data_type == "e" and cell.value != "#N/A":  # which means "not measured", as it does in CSV
         return Fault(f"The cell {cell.coordinate} shows the error {cell.value}. Correct its formula.")
     if cell.value is not None:
         return _as_text(cell)

@@ -5,6 +5,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+import lab
 from lab.catalog.health import description_issues
 from lab.catalog.metadata import describe_tools
 from lab.catalog.naming import ToolNames
@@ -173,3 +174,9 @@ def test_any_value_anywhere_in_a_good_catalog_gives_a_catalog_or_an_error(build,
         holder, key = found[position % len(found)]
         holder[key] = value
     assert_read_or_refused(content)
+
+
+def test_a_shared_description_lists_every_other_tool(write):
+    tools = write("tools.json", [{"name": name, "description": "The same"} for name in "abcdef"])
+    issue = lab.inspect_catalog(tools).description_issues[1]
+    assert (issue.same_as, issue.problem) == (tuple("acdef"), "Same description as a, c, d and 2 more")

@@ -148,3 +148,11 @@ def test_an_unknown_target_is_refused_with_the_nearest_names():
     with pytest.raises(LabError, match=r"s\.jsonl, line 1, case 'typo'.*Did you mean 'getOrder'"):
         bind_suite(suite, catalog_of(shop_spec()))
     assert "getOrdr" in bind_suite(suite, catalog_of(shop_spec()), allow_unknown_targets=True).warnings[0]
+
+
+def test_a_yaml_comment_that_names_the_keys_is_no_header():
+    text = "# query, expected_target\n- {query: show order, expected_target: getOrder}\n"
+    assert read_suite(source(text, "cases.txt")).cases[0].query == "show order"
+    assert (
+        read_suite(source("#,query,expected_target\n1,show order,getOrder", "cases.txt")).cases[0].query == "show order"
+    )

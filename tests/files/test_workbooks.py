@@ -135,3 +135,18 @@ def with_entity():
 def test_a_workbook_that_cannot_be_read_is_refused_with_the_cause(make, message):
     with pytest.raises(LabError, match=f"^cases.xlsx.*{message}"):
         read(make())
+
+
+def test_a_cell_that_is_merged_downwards_counts_in_each_of_its_rows():
+    def change(book):
+        book.active["D1"], book.active["D2"] = "critical", True
+        for name in "bc":
+            book.active.append([name, "count orders", "countOrders"])
+        book.active.merge_cells("D2:D3")
+
+    assert [case.critical for case in read(with_cells(change)).cases] == [True, True, False]
+
+
+def test_a_cost_that_is_not_available_is_not_measured():
+    rows = [["task", "arm", "resolved", "cost"], ["t", "off", "yes", "#N/A"], ["t", "on", "no", 1]]
+    assert [result.cost for result in read_trial(source(workbook(Results=rows), "ab.xlsx")).results] == [None, 1]
