@@ -3,6 +3,7 @@
 import filecmp
 import os
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -11,6 +12,8 @@ from pathlib import Path
 from lab.store.connection import beside, connect, log_of, read_through
 
 DRAFT = ".new"
+BACKUP_DRAFT = ".toollab-unfinished"
+_ABANDONED_AFTER = 24 * 3600  # seconds
 
 
 @contextmanager
@@ -27,6 +30,14 @@ def drafted(target: Path, suffix: str = DRAFT) -> Iterator[Path]:
 def clear(draft: Path) -> None:
     for file in (log_of(draft), draft):
         file.unlink(missing_ok=True)
+
+
+def clear_abandoned(folder: Path) -> None:
+    """Those of backups that were killed. Each had a name of its own, since backups may overlap."""
+    for draft in folder.glob(f"*{BACKUP_DRAFT}"):
+        with suppress(OSError):
+            if time.time() - draft.stat().st_mtime > _ABANDONED_AFTER:
+                clear(draft)
 
 
 def put_in_place(draft: Path, target: Path) -> None:

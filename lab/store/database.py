@@ -107,7 +107,8 @@ class Store:
             if not self._exists():
                 raise LabError("There is no store here.", "Name one with --store.", where=self.name)
             target.parent.mkdir(parents=True, exist_ok=True)
-            with copies.drafted(target, f".{os.getpid()}.new") as draft:
+            copies.clear_abandoned(target.parent)
+            with copies.drafted(target, f".{os.getpid()}{copies.BACKUP_DRAFT}") as draft:
                 with turn_to_read(self.path):
                     self._connect(read_only=True)[0].close()
                     faults.check_room(draft, copies.size_of(self.path), str(target))

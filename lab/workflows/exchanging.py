@@ -100,5 +100,5 @@ def _visit(store: Store, file: SourceFile) -> Visit:
 
 
 def _check_not_store(store: Store, path: PathLike) -> None:
-    if Path(path).resolve() == store.path:
-        raise LabError("This is the store itself.", "Name another file.", where=str(path))
+    if store.owns(Path(path)):
+        raise LabError("This is the store itself, or one of its side files.", "Name another file.", where=str(path))

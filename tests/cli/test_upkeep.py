@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -126,3 +127,11 @@ def test_the_arms_of_a_trial_stay_or_go_together(store, call, write):
     pruned = json.loads(call("prune", "--keep", 1, "--json"))
     assert listed(pruned["kept"]) == {"trial#1": "trial", "trial#2": "pinned"}
     assert [run.number for run in lab.list_runs()] == [1, 2, 5, 6]
+
+
+def test_a_backup_clears_away_what_a_killed_one_left_long_ago(store, call, write, tmp_path):
+    release(store)
+    old, running = (write(f"monday.duckdb.{pid}.toollab-unfinished", "half") for pid in (1, 2))
+    os.utime(old, (0, 0))
+    call("backup", "-o", tmp_path / "tuesday.duckdb")
+    assert (old.exists(), running.exists()) == (False, True)
