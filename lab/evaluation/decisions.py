@@ -25,3 +25,8 @@ def approved_baseline(records: Sequence[SignOff], run_id: str) -> str | None:
     if run_id in approved:
         return approved[run_id].basis.baseline_id or run_id
     return next(reversed(approved), None)
+
+
+def gates_baseline(records: Sequence[SignOff], run_id: str, pinned_id: str | None) -> str | None:
+    """What gates hold a run against unless they are told otherwise."""
+    return approved_baseline(records, run_id) or pinned_id

@@ -7,7 +7,7 @@ from pathlib import Path
 import streamlit as st
 
 from lab.errors import LabError
-from lab.ui import login, markup
+from lab.ui import login, markup, waiting
 from lab.ui.address import Page
 from lab.ui.session import admission, current_store
 from lab.workflows.jobs import right_of_way
@@ -26,6 +26,7 @@ def main() -> None:
     st.html(_HERE / "style.css")
     page = st.navigation([page.entry() for page in Page], position="top")
     st.set_page_config(page_title=f"{page.title} · Tool Quality Lab")
+    waiting.note_page(page.title)
     stamp = None
     try:
         if not login.let_in(admission()):

@@ -23,6 +23,21 @@ def result(job: Job[Value]) -> Value | None:
     return job.value
 
 
+def groundwork(job: Job[Value]) -> Value | None:
+    """For work that the rest of the page needs. A page that is open stays as it is meanwhile, with what was typed."""
+    with st.container():
+        if not st.session_state.get("has-just-arrived"):
+            bar = st.empty()
+            while not job.wait(_WORTH_WAITING):
+                bar.progress(job.step.share, str(job.step))
+            bar.empty()
+        return result(job)
+
+
+def note_page(title: str) -> None:
+    st.session_state.update({"has-just-arrived": st.session_state.get("page") != title, "page": title})
+
+
 @st.fragment(run_every=0.4)
 def progress(job: Job[Any], *, can_cancel: bool = False) -> None:
     if job.wait(0):

@@ -53,7 +53,8 @@ def save_rows(store: Store, opened: InputVersion, rows: Rows, latest: InputVersi
     """The cases that the rows change, add or remove are put on top of `latest`."""
     base = load_suite(store, opened)
     mine = _from_rows(base, rows)
-    merged = replace(mine, cases=merged_cases(base.cases, mine.cases, load_suite(store, latest).cases))
+    theirs = load_suite(store, latest).cases
+    merged = mine if opened == latest else replace(mine, cases=merged_cases(base.cases, mine.cases, theirs))
     if not merged.cases:
         raise LabError("Together with the latest version, your edits leave no case.", "Keep or add one.")
     return save(store, merged, latest), merged
@@ -120,19 +121,22 @@ def save_overrides(
 
 
 def save_profile_text(
-    store: Store, opened: InputVersion | None, name: str, text: str, latest: InputVersion | None
+    store: Store, known: InputVersion | None, name: str, text: str, latest: InputVersion | None
 ) -> InputVersion:
-    """The entries that differ from `opened` are put on top of `latest`. Another name makes a copy."""
+    """The entries that differ from `known`, the latest version when editing began, are put on top of `latest`.
+
+    Another name makes a copy.
+    """
     name = as_name(name)
     if not name:
         raise LabError("The profile has no name.", "Give it one.")
     mine = parse_profile(name, text)
-    if opened is None or name != opened.name:
+    if known is None or name != known.name:
         if name in read_shelf(store).names(InputKind.PROFILE):
             raise LabError(f"There is already a profile called {name!r}.", "Choose it to edit it, or use another name.")
         return save_version(store, mine, follows=0)
-    if latest != opened:
-        mine = parse_profile(name, merged_profile(load_profile(store, opened), mine, load_profile(store, latest)))
+    if latest != known:
+        mine = parse_profile(name, merged_profile(load_profile(store, known), mine, load_profile(store, latest)))
     return save_version(store, mine, follows=number_of(latest))
 
 

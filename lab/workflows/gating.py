@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from lab.errors import LabError
 from lab.evaluation.comparability import Changes
 from lab.evaluation.comparison import Comparison, RunComparison, compare_pair
-from lab.evaluation.decisions import approvals, approved_baseline
+from lab.evaluation.decisions import approvals, gates_baseline
 from lab.evaluation.gates import cautions
 from lab.evaluation.gates.assessment import Assessment, check_gates
 from lab.evaluation.gates.drafts import draft_gates
@@ -92,7 +92,7 @@ def _stored_baseline(
 
 
 def _default_baseline(db: Connection, run: Run, records: Sequence[SignOff]) -> Run | None:
-    run_id = approved_baseline(records, run.run_id) or runs.pinned_run_id(db, run.suite.name)
+    run_id = gates_baseline(records, run.run_id, runs.pinned_run_id(db, run.suite.name))
     return runs.find_run(db, run_id) if run_id else None
 
 

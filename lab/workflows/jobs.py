@@ -18,6 +18,7 @@ from lab.workflows.running import Experiment, run_experiment
 Value = TypeVar("Value")
 
 _FORGOTTEN_AFTER = 3  # seconds
+_COLLECTED_WITHIN = 30  # seconds
 _GIVING_WAY = 0.01  # seconds after a case, which itself takes about 0.001
 
 
@@ -99,7 +100,10 @@ class SharedJobs(Generic[Value]):
                 job = Job(lambda on_step: work(partial(on_step, self._title)), Step(self._title, 0, 0), self._is_stale)
             elif job.error:
                 return job
-            self._jobs = dict([*self._jobs.items(), (key, job)][-self._size :])
+            self._jobs[key] = job
+            for old, other in list(self._jobs.items())[: -self._size]:
+                if other.awaited_at < time.monotonic() - _COLLECTED_WITHIN:  # or its visitor would start it again
+                    del self._jobs[old]
             return job
 
     def _is_stale(self, job: Job[Value]) -> bool:

@@ -4,7 +4,6 @@ import random
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from lab.errors import LabError
 from lab.evaluation.replay import costs, findings
 from lab.evaluation.replay.runner import bind_recording
 from lab.model.conversation import Conversation, Recording, TrimMode, TrimPolicy
@@ -19,6 +18,8 @@ from lab.workflows.jobs import Job, SharedJobs
 from lab.workflows.running import Progress
 
 _MOST_TURNS = 600
+
+Sweeps = dict[str, list[findings.SweepPoint]]  # by engine
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,12 +41,6 @@ class Subject:
     def chooser(self, engine: str) -> Chooser:
         names = [tool.name for tool in library.load_catalog(self.store, self.catalog).tools]
         return Chooser(library.load_retriever(self.store, self.catalog, self.profile, engine), names)
-
-
-@dataclass(frozen=True, slots=True)
-class Sweeps:
-    points: dict[str, list[findings.SweepPoint]]  # by engine
-    errors: list[LabError]  # of the engines that could not be tried
 
 
 @lru_cache(maxsize=4)
@@ -87,26 +82,18 @@ _sweeps = SharedJobs[Sweeps]("Replaying with each engine", 8)
 _traffic = SharedJobs[dict[TrimMode | None, costs.Traffic]]("Replaying with each mode", 8)
 
 
-def sweeps(subject: Subject, *, with_hybrid: bool) -> Job[Sweeps]:
-    """`hybrid` may have to download a model, so it waits to be asked."""
-    engines = [engine for engine in ENGINES if with_hybrid or engine != HYBRID]
+def sweeps(subject: Subject, *, hybrid: bool) -> Job[Sweeps]:
+    """Of `hybrid` alone, or of all the others: it may have to download a model, so it waits to be asked."""
+    engines = [engine for engine in ENGINES if hybrid is (engine == HYBRID)]
 
     def run(on_progress: Progress) -> Sweeps:
-        found = Sweeps({}, [])
+        found = {}
         for done, engine in enumerate(engines):
             on_progress(done, len(engines))
-            try:
-                found.points[engine] = _sweep(subject, engine)
-            except LabError as error:
-                found.errors.append(error)
+            found[engine] = findings.sweep(sample(subject), subject.chooser(engine), subject.policy)
         return found
 
-    return _sweeps.start((subject, with_hybrid), run)
-
-
-@lru_cache(maxsize=32)
-def _sweep(subject: Subject, engine: str) -> list[findings.SweepPoint]:
-    return findings.sweep(sample(subject), subject.chooser(engine), subject.policy)
+    return _sweeps.start((subject, hybrid), run)
 
 
 def traffic(subject: Subject, engine: str) -> Job[dict[TrimMode | None, costs.Traffic]]:

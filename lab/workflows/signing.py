@@ -1,5 +1,6 @@
 """Decisions on runs: making one, withdrawing one, and keeping the runs that they rest on."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -17,8 +18,16 @@ from lab.workflows.gating import GateRequest, assess_to_sign
 
 
 def sign(
-    store: Store, assessment: Assessment, decision: Decision, by: str, comment: str = "", *, is_demo: bool = False
+    store: Store,
+    assessment: Assessment,
+    decision: Decision,
+    by: str,
+    comment: str = "",
+    *,
+    is_demo: bool = False,
+    adopt_gates: bool = True,
 ) -> SignOff:
+    """Gates that were chosen among the stored versions are not adopted, or they would undo a later one."""
     record = replace(_record(store, decision, assessment.basis, by, comment), is_demo=is_demo)
     if decision is Decision.APPROVED and not assessment.passed:
         names = some_of([result.gate.name for result in assessment.blocking])
@@ -29,7 +38,7 @@ def sign(
     with store.writing() as db:
         for run_id in filter(None, (record.basis.run_id, record.basis.baseline_id)):
             runs.find_run(db, run_id)  # it may have been deleted since it was assessed
-        inputs.save(db, gates)
+        (inputs.save if adopt_gates else inputs.find_or_save)(db, gates)
         return signoffs.append(db, record)
 
 
@@ -55,11 +64,10 @@ def records_of(store: Store, suite: str | None = None) -> list[SignOff]:
         return signoffs.of_suite(db, suite)
 
 
-def report_on(store: Store, assessment: Assessment) -> Report:
+def report_on(store: Store, assessment: Assessment, suite_records: Sequence[SignOff] | None = None) -> Report:
     run = assessment.run
-    return Report(
-        assessment, [record for record in records_of(store, run.suite.name) if record.basis.run_id == run.run_id]
-    )
+    records = records_of(store, run.suite.name) if suite_records is None else suite_records
+    return Report(assessment, [record for record in records if record.basis.run_id == run.run_id])
 
 
 def delete_run(store: Store, wanted: str) -> Run:

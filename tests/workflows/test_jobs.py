@@ -63,3 +63,9 @@ def test_a_read_is_kept_until_the_store_is_written(store, shop, cases):
     assert ledger.all_runs(store) == [first, second]
     signing.delete_run(store, first.run_id)
     assert ledger.all_runs(store) == [second]
+
+
+def test_more_visitors_than_results_are_kept_still_get_theirs():
+    shared = SharedJobs("Working", 1)
+    started = [shared.start(key, lambda _on_progress: "done") for key in "abc"]
+    assert [shared.start(key, None) for key in "abc"] == started

@@ -58,9 +58,9 @@ def test_the_review_agrees_with_real_replays(replay, store):
     (candidate,) = replay_review.core_candidates(store, run)
     assert (candidate.name, candidate.hidden, candidate.rescued) == ("play_song", 1, 1)
     subject = replay_review.Subject.of(store, run)
-    jobs = replay_review.sweeps(subject, with_hybrid=False), replay_review.traffic(subject, "lexical")
+    jobs = replay_review.sweeps(subject, hybrid=False), replay_review.traffic(subject, "lexical")
     sweeps, traffic = (job.wait() and job.value for job in jobs)
-    point = next(point for point in sweeps.points["overlap"] if point.top_k == 3)
+    point = next(point for point in sweeps["overlap"] if point.top_k == 3)
     real = replay(engine="overlap", top_k=3).metrics
     assert (point.coverage, point.saving) == pytest.approx((real["turn_coverage"], real["token_saving"]))
     assert traffic[TrimMode.FRESH].coverage == run.metrics["turn_coverage"]

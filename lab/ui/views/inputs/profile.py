@@ -13,9 +13,11 @@ from lab.ui.views.inputs.bench import Bench, announce
 from lab.workflows import editing, library
 from lab.workflows.starting import template
 
+_EDITOR = "toml-profile"
+
 
 def show(bench: Bench) -> None:
-    opened = meanwhile.held("profile", address.read("profile"), bench.profile)
+    opened, known = meanwhile.held(_EDITOR, address.read("profile"), (bench.profile, bench.latest(bench.profile)))
     profile, latest = library.load_profile(bench.store, opened), bench.latest(opened)
     with st.container():
         if bench.profile and bench.catalog and bench.engine in ENGINES:
@@ -33,27 +35,30 @@ def show(bench: Bench) -> None:
             with card.header_extras:
                 tables.download_file("TOML", f"{profile.name}.toml", lambda: profile.text)
         with card.container():
-            if latest and latest != opened:
-                changes = editing.profile_changes(bench.store, opened, latest)
+            if latest and latest != known:
+                changes = editing.profile_changes(bench.store, known, latest)
                 meanwhile.warn(
                     latest, changes, "Saving puts your edits on top of it. Where you both changed an entry, yours wins."
                 )
                 st.button("Drop my edits and open it", on_click=_open, args=[latest])
+            elif latest and latest != opened:
+                changes = editing.profile_changes(bench.store, opened, latest)
+                meanwhile.warn(latest, changes, "Saving goes back to the text below, as a new version.")
         with card.form(f"profile-{opened}", border=False):
             name = st.text_input("Name", profile.name)
             text = st.text_area(
                 "Aliases, overrides, weights and limits",
                 profile.text or template("profile.toml"),
                 height=400,
-                key=meanwhile.text_key("profile", opened),
+                key=meanwhile.text_key(_EDITOR, opened),
             )
             if st.form_submit_button("Save the profile", type="primary", key=f"save-after-{latest}"):
                 try:
-                    saved = editing.save_profile_text(bench.store, opened, name, text, latest)
+                    saved = editing.save_profile_text(bench.store, known, name, text, latest)
                 except LabError as error:
                     markup.error(error)
                 else:
-                    meanwhile.release("profile")
+                    meanwhile.release(_EDITOR)
                     announce(saved)
         idle = idle_signals(bench.engine)
         rows = [
@@ -69,5 +74,5 @@ def show(bench: Bench) -> None:
 
 
 def _open(latest: InputVersion) -> None:
-    meanwhile.release("profile")
+    meanwhile.release(_EDITOR)
     address.write(profile=latest.name)

@@ -7,7 +7,7 @@ from lab.errors import LabError
 from lab.model.profile import ToolOverride
 from lab.model.tool import Action, Catalog, DescribedTool, Shape, Tool
 from lab.ui import address, markup, tables
-from lab.ui.views import shared
+from lab.ui.views import meanwhile, shared
 from lab.ui.views.inputs.bench import Bench, announce
 from lab.workflows import editing, library
 
@@ -80,7 +80,7 @@ def _flows(bench: Bench, tool: Tool) -> None:
 
 
 def _description_form(bench: Bench, name: str) -> None:
-    """Both forms edit the latest version, whichever the page shows. A colleague's edit of this tool resets them."""
+    """Both forms edit the latest version, whichever the page shows."""
     latest = bench.latest(bench.catalog)
     tool = latest and next(
         (each for each in library.load_catalog(bench.store, latest).tools if each.name == name), None
@@ -89,21 +89,33 @@ def _description_form(bench: Bench, name: str) -> None:
         st.write("The catalog's latest version no longer has this tool.")
         return
     markup.caption(latest != bench.catalog and f"As in the latest version, {latest.title}")
-    with st.form(f"description-{tool.fingerprint()}", border=False):
-        summary = st.text_input("Summary", tool.summary)
-        description = st.text_area("Description", tool.description, height=145)
-        if st.form_submit_button("Save the description"):
+    opened = meanwhile.held("description", (latest.name, name), tool)
+    with st.container():
+        if opened.text != tool.text:
+            meanwhile.warn(latest, f"It says: “{tool.text[:500]}”", "Saving replaces that.")
+    with st.form(f"description-{opened.fingerprint()}", border=False):
+        summary = st.text_input("Summary", opened.summary, key=meanwhile.text_key("description", opened.fingerprint()))
+        description = st.text_area("Description", opened.description, height=145)
+        if st.form_submit_button("Save the description", key=f"describe-after-{tool.fingerprint()}"):
             try:
-                announce(editing.save_description(bench.store, latest, name, summary, description))
+                saved = editing.save_description(bench.store, latest, name, summary, description)
             except LabError as error:
                 markup.error(error)
+            else:
+                meanwhile.release("description")
+                announce(saved)
 
 
 def _override_form(bench: Bench, catalog: Catalog, tool: Tool) -> None:
     latest = bench.latest(bench.profile)
     markup.caption(latest and latest != bench.profile and f"As in the latest version, {latest.title}")
     profile = library.load_profile(bench.store, latest)
-    old = profile.tools.get(key_of_tool(profile, catalog.tools, tool.name), ToolOverride())
+    now = profile.tools.get(key_of_tool(profile, catalog.tools, tool.name), ToolOverride())
+    old, known = meanwhile.held("overrides", (profile.name, tool.name), (now, latest))
+    with st.container():
+        if latest and old != now:
+            changes = editing.profile_changes(bench.store, known, latest)
+            meanwhile.warn(latest, changes, "Saving replaces this tool's overrides with those below.")
     with st.form(f"overrides-{tool.name}-{hash(old)}", border=False):
         left, right = st.columns(2)
         actions, shapes = [action.value for action in Action], [shape.value for shape in Shape]
@@ -115,13 +127,21 @@ def _override_form(bench: Bench, catalog: Catalog, tool: Tool) -> None:
             "primary_resource": left.text_input(
                 "Resource", old.primary_resource or "", placeholder="As derived"
             ).strip(),
-            "path_module": right.text_input("Module", old.path_module or "", placeholder="As derived").strip(),
+            "path_module": right.text_input(
+                "Module",
+                old.path_module or "",
+                placeholder="As derived",
+                key=meanwhile.text_key("overrides", (tool.name, hash(old))),
+            ).strip(),
             "aliases": st.multiselect(
                 "Also answers to", old.aliases, old.aliases, accept_new_options=True, placeholder="Type a name"
             ),
         }
-        if st.form_submit_button("Save the overrides"):
+        if st.form_submit_button("Save the overrides", key=f"override-after-{hash(now)}"):
             try:
-                announce(editing.save_overrides(bench.store, latest, catalog, tool.name, values))
+                saved = editing.save_overrides(bench.store, latest, catalog, tool.name, values)
             except LabError as error:
                 markup.error(error)
+            else:
+                meanwhile.release("overrides")
+                announce(saved)

@@ -33,7 +33,7 @@ def form(store: Store, suite: SuiteHistory, run: Run, report: Report | None) -> 
         if decision := next((decision for decision in Decision if pressed[decision]), None):
             try:
                 if report and decision is not Decision.WITHDRAWN:
-                    signing.sign(store, report.assessment, decision, name, comment)
+                    signing.sign(store, report.assessment, decision, name, comment, adopt_gates=False)
                 else:
                     signing.withdraw(store, run.run_id, name, comment)
             except LabError as error:

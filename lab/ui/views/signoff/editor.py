@@ -10,12 +10,14 @@ from lab.ui import address, markup, tables
 from lab.ui.views import meanwhile
 from lab.workflows import editing, gating, library
 
+_EDITOR = "toml-gates"
+
 
 def show(store: Store, run: Run, chosen: InputVersion | None) -> None:
-    version = meanwhile.held("gates", (run.run_id, address.read("gates")), chosen)
     latest = library.read_shelf(store).latest(InputKind.GATES, run.suite.name)
+    version, known = meanwhile.held(_EDITOR, (run.run_id, address.read("gates")), (chosen, latest))
     with st.container():
-        if latest and latest != version and (version or chosen):
+        if latest and latest != (version or known):
             meanwhile.warn(latest, "Saving replaces it as the suite's gates.")
             st.button("Drop my edits and open it", on_click=_open_latest)
     start = library.load_gates(store, version).text if version else gating.draft(store, run)
@@ -26,7 +28,7 @@ def show(store: Store, run: Run, chosen: InputVersion | None) -> None:
     try:
         start = SourceFile(upload.name, upload.getvalue()).text() if upload else start
         text = text_column.text_area(
-            "Gates and waivers", start, height=400, key=meanwhile.text_key("gates", hash(start))
+            "Gates and waivers", start, height=400, key=meanwhile.text_key(_EDITOR, hash(start))
         )
         with actions.container(horizontal=True, vertical_alignment="center"):
             save = st.button("Save the gates", type="primary", key=f"save-after-{latest}")
@@ -41,5 +43,5 @@ def show(store: Store, run: Run, chosen: InputVersion | None) -> None:
 
 
 def _open_latest() -> None:
-    meanwhile.release("gates")
+    meanwhile.release(_EDITOR)
     address.write(gates=None)

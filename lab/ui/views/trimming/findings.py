@@ -23,11 +23,10 @@ def sweep(card: Any, subject: Subject, run: Run) -> None:
             why = "It embeds the catalog and the turns, and downloads its model the first time."
             st.toggle("Include the hybrid engine", help=why, **address.bound("hybrid", with_hybrid))
         with chart:
-            if (found := waiting.result(replay_review.sweeps(subject, with_hybrid=with_hybrid))) is None:
+            if (sweeps := waiting.result(replay_review.sweeps(subject, hybrid=False))) is None:
                 return
-            sweeps = found.points
-            for error in found.errors:
-                markup.error(error)
+            if with_hybrid:
+                sweeps = sweeps | (waiting.result(replay_review.sweeps(subject, hybrid=True)) or {})
             figure = trimming.coverage_against_saving(sweeps, run.setup.engine, subject.policy.top_k)
             draw(figure, "sweep", "Turn coverage against token saving, for each engine and k")
         if HYBRID in sweeps and replay_review.has_other_model(subject, run):

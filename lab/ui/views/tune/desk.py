@@ -69,11 +69,15 @@ def open_desk(page: Page) -> Desk | None:
         run.status(bench)
     last = bench.shelf.last_runs.get(bench.suite.name)
     allow_unknown = bool(last and last.setup.allow_unknown_targets)
-    retriever = bench.retriever(bench.catalog)
-    workbench = open_workbench(
-        bench.store, bench.suite, bench.catalog, retriever, _top_k(), allow_unknown_targets=allow_unknown
-    )
-    return Desk(bench, bench.suite, bench.catalog, workbench, allow_unknown)
+    # The tab keeps its own, or among many visitors it could be dropped each time before its work is done.
+    key, kept = (bench.suite, bench.catalog, bench.profile, bench.engine, _top_k(), allow_unknown), st.session_state
+    if kept.get("workbench-of") != key:
+        retriever = bench.retriever(bench.catalog)
+        kept["workbench"] = open_workbench(
+            bench.store, bench.suite, bench.catalog, retriever, _top_k(), allow_unknown_targets=allow_unknown
+        )
+        kept["workbench-of"] = key
+    return Desk(bench, bench.suite, bench.catalog, kept["workbench"], allow_unknown)
 
 
 def _top_k() -> int | None:

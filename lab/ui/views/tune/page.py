@@ -12,7 +12,7 @@ _TABS = {"suggest": "Suggestions", "edit": "Edit", "toml": "TOML", "spots": "Wea
 
 def show() -> None:
     desk = open_desk(Page.TUNE)
-    if desk is None or not waiting.result(desk.workbench.first_pass()):
+    if desk is None or not waiting.groundwork(desk.workbench.first_pass()):
         return
     with st.container():
         draft = drafts.current(desk)
