@@ -142,7 +142,7 @@ def history_table(records: Sequence[SignOff], runs: Sequence[Run]) -> Table:
         who = f"{record.signer}, {record.created_at:%Y-%m-%d %H:%M} UTC"
         subject = f"{run} against {baseline or 'no baseline'}"
         rows.append((record.decision.capitalize(), subject, who, record.comment, " ".join(filter(None, grounds))))
-    return Table(("Decision", "Run", "By", "Comment", "Signed on"), rows)
+    return Table(("Decision", "Run", "By", "Comment", "Rests on"), rows)
 
 
 def case_table(cases: Sequence[CaseRow]) -> Table:

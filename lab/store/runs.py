@@ -168,7 +168,7 @@ def find_run(db: Connection, wanted: str) -> Run:
         )
     if not found:
         names = [name for row in db.execute("SELECT run_id, label FROM runs").fetchall() for name in row if name]
-        remedy = f"{did_you_mean(wanted, names, cutoff=0.7)}Check the store and its list of runs."
+        remedy = f"{did_you_mean(wanted, names, cutoff=0.7)}It may have been deleted or pruned, or be in another store."
         raise LabError(f"No run has the id or label {wanted!r}.", remedy)
     return _run(found[0])
 

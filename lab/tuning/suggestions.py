@@ -41,9 +41,9 @@ class Advice:
     def summary(self) -> str:
         if not self.tried:
             return "There is no miss that a single entry could fix."
-        kept = f"{len(self.suggestions):,} are" if self.suggestions[1:] else "1 is" if self.suggestions else "none is"
+        kept = f"{len(self.suggestions):,} help" if self.suggestions[1:] else f"{len(self.suggestions) or 'none'} helps"
         rest = f" {self.untried:,} less likely ones were not tried: choose a miss or a cause." * bool(self.untried)
-        return f"Of {counted(self.tried, 'possible change')} tried, {kept} worth making.{rest}"
+        return f"Of {counted(self.tried, 'possible change')} tried, {kept} on this suite.{rest}"
 
 
 def advise(

@@ -49,7 +49,8 @@ _CASES = {
     "Signal": "One kind of evidence. A tool's score is exactly the sum of its signals.",
     "Score": "The sum of a tool's signals.",
     "Lead": "How far the first tool is ahead of the second.",
-    "Selector": "It settles on one candidate, and overrides a model's choice only on strong evidence.",
+    "Selector": "It settles on one candidate, and overrides a model's choice only on strong evidence. "
+    "Its lead leaves out data flow, which only repeats another tool's evidence.",
     "Model's choice": "The tool that a language model picked, or that the case says it would.",
     "Overridden": "Whether the selector replaced the model's choice.",
     "Ambiguous": "The evidence was too weak for the selector to be sure.",
@@ -64,7 +65,7 @@ _VERDICTS = {
     "95% interval": "Where the rate would likely lie on many more queries of this kind.",
     "Bound": "What the gate requires.",
     "Margin": "How far the value could move before the gate fails.",
-    "Signed on": "The exact run, baseline and gates, by the first digits of their hashes.",
+    "Rests on": "The exact run, baseline and gates, by the first digits of their hashes.",
     "Tuning part": "The cases that suggestions are made from.",
     "Held-out part": "A third of the cases, which suggestions never see. A gain here shows that a fix carries over.",
     "State": "Ready has enough support and makes no case worse. Blocked lacks one of those. Promoted is in use.",

@@ -19,8 +19,8 @@ from lab.model.suite import Suite
 from lab.model.tool import Catalog
 from lab.store.database import Store
 from lab.tuning.merging import case_changes, merged_cases, merged_profile
-from lab.workflows.library import load_catalog, load_profile, load_suite, number_of, read_shelf, save
-from lab.workflows.versions import save_version
+from lab.workflows.library import load_catalog, load_gates, load_profile, load_suite, number_of, read_shelf, save
+from lab.workflows.versions import line_changes, save_version
 
 EDITABLE_KEYS = (
     "id",
@@ -143,6 +143,11 @@ def save_profile_text(
 def profile_changes(store: Store, opened: InputVersion | None, latest: InputVersion) -> str:
     edits = Edits.between(load_profile(store, opened), load_profile(store, latest))
     return f"Its changes: {edits}." if edits else "It has the same entries."
+
+
+def gates_changes(store: Store, seen: InputVersion | None, latest: InputVersion) -> str:
+    old, new = (load_gates(store, version).text if version else "" for version in (seen, latest))
+    return line_changes(old, new, number_of(seen), latest.version)
 
 
 def save_gates_text(store: Store, suite: str, text: str, latest: InputVersion | None) -> InputVersion:

@@ -90,8 +90,11 @@ def profile_at(store: Store, name: str, number: int) -> Profile:
 
 def difference(store: Store, name: str, old: int, new: int) -> VersionDifference:
     before, after = (profile_at(store, name, number) for number in (old, new))
-    lines = difflib.unified_diff(before.text.splitlines(), after.text.splitlines(), f"v{old}", f"v{new}", lineterm="")
-    return VersionDifference(Edits.between(before, after), "\n".join(lines))
+    return VersionDifference(Edits.between(before, after), line_changes(before.text, after.text, old, new))
+
+
+def line_changes(before: str, after: str, old: int, new: int) -> str:
+    return "\n".join(difflib.unified_diff(before.splitlines(), after.splitlines(), f"v{old}", f"v{new}", lineterm=""))
 
 
 def _check_history(store: Store, file: ProfileFile) -> None:

@@ -54,10 +54,23 @@ def test_saving_an_earlier_profile_goes_back_to_it(store, run):
 @pytest.mark.usefixtures("run")
 def test_later_gates_are_named_to_a_drafter_and_outlast_a_decision_on_earlier_ones(store):
     first = editing.save_gates_text(store, "daily", GATES.format(1), None)
-    drafter, signer = opened("signoff", gates="draft"), opened("signoff", gates="1")
+    drafter, signer = opened("signoff", gates="draft"), opened("signoff")
     assert "was saved after" not in text_of(drafter)
     second = editing.save_gates_text(store, "daily", GATES.format(9), first)
-    assert "daily v2 was saved after" in text_of(drafter.run())
+    assert "Version 2 of the gates was saved after" in text_of(drafter.run())
+    assert ("rest on version 1" in text_of(signer.run()), "+min = 9" in signer.code[0].value) == (True, True)
     labelled(signer.text_input, "Your name").set_value("QA")
     labelled(signer.button, "Approve").click().run()
     assert ("Approved" in text_of(signer), latest(store, first)) == (True, second)
+
+
+@pytest.mark.usefixtures("run")
+def test_unsaved_profile_text_outlives_a_change_of_tab_and_holds_back_the_run():
+    app = opened("inputs", tab="profile")
+    app.text_area[0].set_value("# mine").run()
+    for tab in ("catalog", "profile"):
+        app.query_params["tab"] = tab
+        assert labelled(app.run().button, "Run the suite").disabled
+    assert app.text_area[0].value == "# mine"
+    labelled(app.button, "Discard").click().run()
+    assert ("parcel" in app.text_area[0].value, labelled(app.button, "Run the suite").disabled) == (True, False)

@@ -78,8 +78,7 @@ def selector(trend: Trend) -> Figure:
 
 def misses(trend: Trend) -> Figure:
     figure = _axes(trend, barmode="stack", bargap=_gap(trend, 0.35))
-    if len(trend.groups) > FEW_RUNS:  # the bars leave no room for them
-        figure.layout.annotations = []
+    figure.layout.annotations = []  # they could not be read on the bars, and the other charts have them
     for outcome in (*Miss, Status.ERROR):
         if any(counts := trend.values(outcome_metric(outcome))):
             colour = palette.OUTCOME_COLOURS[outcome]

@@ -54,17 +54,16 @@ def show() -> None:
     for compared in comparison.comparisons:
         cautions.show(compared.cautions, compared.run.run_id, compared.run.title if comparison.comparisons[1:] else "")
     _verdicts(comparison)
-    _settings_and_metrics(comparison)
     if len(comparison.comparisons) > 1:
         names = shared.run_names(chosen[:0:-1])
         widgets.select("Show the changed cases of", names, "against", against.run.run_id, width=380)
     if not against.cases:
         markup.note("These runs share no case.", "So there is nothing to compare case by case.")
-    elif kinds == {RunKind.SUITE}:
-        _changed_cases(against)
-        _ranks_and_tags(against)
     else:
-        changes.table(against)
+        (_changed_cases if kinds == {RunKind.SUITE} else changes.table)(against)
+    _settings_and_metrics(comparison)
+    if against.cases and kinds == {RunKind.SUITE}:
+        _ranks_and_tags(against)
 
 
 def _too_few(runs: list[Run]) -> None:
@@ -210,7 +209,12 @@ def _changed_cases(compared: RunComparison) -> None:
     )
     columns["Query"] = tables.text_column(290)
     clicked = tables.clickable_grid(
-        "changed-cases", rows, card, columns=columns, key=f"changed-{compared.run.run_id}-{_filter_key(compared)}"
+        "changed-cases",
+        rows,
+        card,
+        columns=columns,
+        most_rows=7,
+        key=f"changed-{compared.run.run_id}-{_filter_key(compared)}",
     )
     if clicked is not None:
         address.write(case=pairs[clicked].after.id)

@@ -12,12 +12,13 @@ from lab.retrieval.retriever import Retriever
 from lab.store.database import Store
 from lab.ui import address, markup, widgets
 from lab.ui.address import NONE
-from lab.ui.views import shared
+from lab.ui.views import meanwhile, shared
 from lab.workflows import library, stack, versions
 from lab.workflows.jobs import Step
 from lab.workflows.library import Shelf
 from lab.workflows.profile_file import ProfileFile
 
+PROFILE_EDITOR = "toml-profile"
 # What another choice of each makes stale in the URL.
 _CLEARS = {
     InputKind.SUITE: ("catalog", "profile", "tool", "case", "cause", "top_k", "draft", "lesson"),
@@ -42,6 +43,13 @@ class Bench:
     def edited_suite(self) -> InputVersion | None:
         """The version that this browser tab has unsaved edits of. A colleague may have saved a later one."""
         return next((version for version in unsaved_rows() if self.suite and version.name == self.suite.name), None)
+
+    @property
+    def unsaved(self) -> InputKind | None:
+        """The input whose edits a run would not have."""
+        if self.edited_suite:
+            return InputKind.SUITE
+        return InputKind.PROFILE if meanwhile.has_unsaved_text(PROFILE_EDITOR, address.read("profile")) else None
 
     def retriever(self, catalog: InputVersion) -> Retriever:
         bar = st.empty()

@@ -9,15 +9,15 @@ from lab.model.signals import SIGNALS
 from lab.retrieval.engine import ENGINES, idle_signals
 from lab.ui import address, markup, tables
 from lab.ui.views import meanwhile
-from lab.ui.views.inputs.bench import Bench, announce
+from lab.ui.views.inputs.bench import PROFILE_EDITOR, Bench, announce
 from lab.workflows import editing, library
 from lab.workflows.starting import template
 
-_EDITOR = "toml-profile"
-
 
 def show(bench: Bench) -> None:
-    opened, known = meanwhile.held(_EDITOR, address.read("profile"), (bench.profile, bench.latest(bench.profile)))
+    opened, known = meanwhile.held(
+        PROFILE_EDITOR, address.read("profile"), (bench.profile, bench.latest(bench.profile))
+    )
     profile, latest = library.load_profile(bench.store, opened), bench.latest(opened)
     with st.container():
         if bench.profile and bench.catalog and bench.engine in ENGINES:
@@ -44,21 +44,21 @@ def show(bench: Bench) -> None:
             elif latest and latest != opened:
                 changes = editing.profile_changes(bench.store, opened, latest)
                 meanwhile.warn(latest, changes, "Saving goes back to the text below, as a new version.")
-        with card.form(f"profile-{opened}", border=False):
-            name = st.text_input("Name", profile.name)
-            text = st.text_area(
-                "Aliases, overrides, weights and limits",
-                profile.text or template("profile.toml"),
-                height=400,
-                key=meanwhile.text_key(_EDITOR, opened),
-            )
-            if st.form_submit_button("Save the profile", type="primary", key=f"save-after-{latest}"):
+        with card:
+            name = st.text_input("Name", profile.name, key=f"name-of-{profile.name}")
+            start = profile.text or template("profile.toml")
+            text = meanwhile.text_area(PROFILE_EDITOR, "Aliases, overrides, weights and limits", start, 400)
+            with st.container(horizontal=True):
+                save = st.button("Save the profile", type="primary", key=f"save-after-{latest}")
+                st.button("Discard", disabled=text == start, on_click=meanwhile.release, args=[PROFILE_EDITOR])
+            markup.caption(text != start and "Not saved yet. A run waits until you save or discard this.")
+            if save:
                 try:
                     saved = editing.save_profile_text(bench.store, known, name, text, latest)
                 except LabError as error:
                     markup.error(error)
                 else:
-                    meanwhile.release(_EDITOR)
+                    meanwhile.release(PROFILE_EDITOR)
                     announce(saved)
         idle = idle_signals(bench.engine)
         rows = [
@@ -74,5 +74,5 @@ def show(bench: Bench) -> None:
 
 
 def _open(latest: InputVersion) -> None:
-    meanwhile.release(_EDITOR)
+    meanwhile.release(PROFILE_EDITOR)
     address.write(profile=latest.name)

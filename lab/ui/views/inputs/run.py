@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from lab.evaluation.metrics import HIT_RATES, METRICS
-from lab.model.run import Run
+from lab.model.run import InputKind, Run
 from lab.model.suite import MAX_TOP_K, Mode
 from lab.ui import address, markup, waiting
 from lab.ui.address import Page
@@ -38,16 +38,16 @@ def show(bench: Bench) -> None:
     )
     why = "Count an expected tool that the catalog lacks as not retrieved, instead of refusing the run."
     allow_unknown = unknown_column.checkbox("Allow unknown targets", help=why)
-    is_edited = bench.edited_suite is not None
-    disabled = is_busy() or is_edited or not (bench.suite and bench.catalog)
+    disabled = is_busy() or bool(bench.unsaved) or not (bench.suite and bench.catalog)
     start = button_column.button(
         "Run the suite", type="primary", icon=":material/play_arrow:", disabled=disabled, width="stretch"
     )
     if start:
         start_run(bench, label, top_k, target, allow_unknown_targets=allow_unknown, model=model)
         st.rerun()
-    if is_edited:
-        markup.warnings(["The suite has unsaved edits. Save or discard them on the tab Suite before you run it."])
+    # The profile's editor says so itself: a note here would move its button away from under a click.
+    if (kind := bench.unsaved) and not kind == address.read("tab") == InputKind.PROFILE:
+        markup.warnings([f"The {kind} has unsaved edits. Save or discard them on the tab {kind.title()} before a run."])
     else:
         status(bench)
 

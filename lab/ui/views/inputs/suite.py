@@ -11,11 +11,12 @@ from lab.evaluation.suites import write_suite, write_suite_as_csv
 from lab.model.run import InputVersion
 from lab.model.suite import Mode, Suite
 from lab.text import counted, some_of
-from lab.ui import markup, tables
+from lab.ui import address, markup, tables
 from lab.ui.views import meanwhile
 from lab.ui.views.inputs.bench import Bench, announce, unsaved_rows
 from lab.workflows import editing, library
 
+_EDITOR = "suite-table"
 _column = st.column_config
 _COLUMNS = {
     "query": _column.TextColumn("Query", width=380),
@@ -40,7 +41,8 @@ def show(bench: Bench) -> None:
     if bench.suite is None:
         markup.note("No suite yet.", "Upload one, or try a query and keep it as a case.")
         return
-    opened = bench.edited_suite or _just_edited(bench.suite) or bench.suite
+    shown = meanwhile.held(_EDITOR, address.read("suite"), bench.suite)
+    opened = bench.edited_suite or shown
     suite, latest = library.load_suite(bench.store, opened), bench.latest(opened) or opened
     with st.container():
         if bench.catalog:
@@ -59,9 +61,11 @@ def show(bench: Bench) -> None:
     messages = card.container()
     with card:
         rows = _editor(opened, suite)
-    if opened != latest and not is_clean:
+    if opened != latest:
         with messages:
             _show_changes(latest, *editing.suite_changes(bench.store, opened, rows, latest))
+            if is_clean:
+                st.button("Open it", on_click=_open, args=[latest])
     if save:
         try:
             saved, result = editing.save_rows(bench.store, opened, rows, latest)
@@ -73,12 +77,9 @@ def show(bench: Bench) -> None:
             announce(saved, f"It has {counted(len(result.cases), 'case')}.", result.warnings)
 
 
-def _just_edited(chosen: InputVersion) -> InputVersion | None:
-    """The first edit can arrive together with a colleague's version."""
-    shown: InputVersion | None = st.session_state.get("suite-in-editor")
-    if shown is None or shown.name != chosen.name:
-        return None
-    return shown if any(st.session_state.get(_editor_key(shown), {}).values()) else None
+def _open(latest: InputVersion) -> None:
+    meanwhile.release(_EDITOR)
+    address.write(suite=latest.name)
 
 
 def _show_changes(latest: InputVersion, theirs: Changes, clashes: list[str]) -> None:
@@ -86,14 +87,10 @@ def _show_changes(latest: InputVersion, theirs: Changes, clashes: list[str]) -> 
     meanwhile.warn(latest, f"Its cases: {str(theirs) or 'the same'}.", f"Saving puts your edits on top of it.{both}")
 
 
-def _editor_key(version: InputVersion) -> str:
-    return f"cases-{version.name}-{version.version}-{st.session_state.get('editor-round', 0)}"
-
-
 def _editor(version: InputVersion, suite: Suite) -> list[dict[Any, Any]]:
     """Streamlit forgets a widget that is not shown, so edits are also kept beside it."""
     stored = editing.editable_rows(suite)
-    key, st.session_state["suite-in-editor"] = _editor_key(version), version
+    key = meanwhile.text_key(_EDITOR, version.title)
     if key not in st.session_state:
         st.session_state["editor-start"] = unsaved_rows().get(version, stored)
     table = pd.DataFrame(st.session_state["editor-start"], columns=list(stored[0]))
@@ -114,4 +111,4 @@ def _editor(version: InputVersion, suite: Suite) -> list[dict[Any, Any]]:
 
 def _forget_edits(version: InputVersion) -> None:
     unsaved_rows().pop(version, None)
-    st.session_state["editor-round"] = st.session_state.get("editor-round", 0) + 1
+    meanwhile.release(_EDITOR)

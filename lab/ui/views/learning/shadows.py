@@ -141,3 +141,4 @@ def _promotion(desk: Desk, found: Learning, shadow: Shadow) -> None:
             else:
                 address.write(lesson=shadow.proposal.id)
                 desk.run_saved(saved, target)
+                st.rerun()

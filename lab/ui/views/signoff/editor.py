@@ -15,21 +15,21 @@ _EDITOR = "toml-gates"
 
 def show(store: Store, run: Run, chosen: InputVersion | None) -> None:
     latest = library.read_shelf(store).latest(InputKind.GATES, run.suite.name)
-    version, known = meanwhile.held(_EDITOR, (run.run_id, address.read("gates")), (chosen, latest))
+    version, known = meanwhile.held(_EDITOR, _asked(run), (chosen, latest))
     with st.container():
         if latest and latest != (version or known):
-            meanwhile.warn(latest, "Saving replaces it as the suite's gates.")
-            st.button("Drop my edits and open it", on_click=_open_latest)
+            newer(store, version or known, latest, "Saving replaces it as the suite's gates.")
     start = library.load_gates(store, version).text if version else gating.draft(store, run)
     text_column, side = st.columns([2, 1])
     side.caption("Saving makes these the suite's gates on this page. Earlier versions can still be chosen.")
     actions = side.container()
-    upload = side.file_uploader("Or start from a file", key=f"gates-file-{version}")
+    upload = side.file_uploader(
+        "Or start from a file", key=f"gates-file-{version}", on_change=meanwhile.release, args=[_EDITOR]
+    )
     try:
         start = SourceFile(upload.name, upload.getvalue()).text() if upload else start
-        text = text_column.text_area(
-            "Gates and waivers", start, height=400, key=meanwhile.text_key(_EDITOR, hash(start))
-        )
+        with text_column:
+            text = meanwhile.text_area(_EDITOR, "Gates and waivers", start, 400)
         with actions.container(horizontal=True, vertical_alignment="center"):
             save = st.button("Save the gates", type="primary", key=f"save-after-{latest}")
             tables.download_file("Download", "gates.toml", lambda: text, "gates-toml")
@@ -40,6 +40,20 @@ def show(store: Store, run: Run, chosen: InputVersion | None) -> None:
     except LabError as error:
         with actions:
             markup.error(error)
+
+
+def has_unsaved_text(run: Run) -> bool:
+    return meanwhile.has_unsaved_text(_EDITOR, _asked(run))
+
+
+def newer(store: Store, seen: InputVersion | None, latest: InputVersion, consequence: str) -> None:
+    meanwhile.warn(latest, consequence)
+    st.code(editing.gates_changes(store, seen, latest), "diff", wrap_lines=True)
+    st.button("Open that version instead", on_click=_open_latest, key=f"open-latest-{hash(consequence)}")
+
+
+def _asked(run: Run) -> tuple[str, str]:
+    return run.run_id, address.read("gates")
 
 
 def _open_latest() -> None:

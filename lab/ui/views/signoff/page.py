@@ -28,8 +28,10 @@ def show() -> None:
     named = ledger.find_runs(store, [address.read("baseline")])[0] if address.read("baseline") else None
     usual, allowed = verdicts.default_baseline(store, run), shared.allows_catalog_change()
     version = _toolbar(runs, run, suite, shelf, named, usual)
-    report = None
+    report, latest = None, shelf.latest(InputKind.GATES, run.suite.name)
     with st.container():
+        if version and latest and version != latest:
+            editor.newer(store, version, latest, f"The verdict and a decision here rest on version {version.version}.")
         if version is None:
             markup.note(
                 "No gates are chosen.",
@@ -57,7 +59,7 @@ def show() -> None:
         changes.show(store, suite, run, allow_catalog_change=allowed)
     decision.history(suite)
     if report:
-        with st.expander("Edit the gates and waivers", icon=":material/edit:"):
+        with st.expander("Edit the gates and waivers", icon=":material/edit:", expanded=editor.has_unsaved_text(run)):
             editor.show(store, run, version)
 
 
@@ -69,6 +71,7 @@ def _toolbar(
     chosen = address.read("gates") or next(iter(choices), _DRAFT)
     if chosen not in (*choices, _DRAFT):
         raise LabError(f"The suite's gates have no version {chosen!r}.", choose_from(chosen, [*choices, _DRAFT]))
+    address.write(gates=chosen)  # or a colleague's edit would change the gates under a signer's hand
     baselines = {other.run_id: other.title for other in (*reversed(suite.runs), named) if other}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title("Sign-off", anchor=False, width="stretch")

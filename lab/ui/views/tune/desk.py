@@ -35,13 +35,12 @@ class Desk:
         return not (self.bench.store.access.refusal or run.is_busy())
 
     def run_saved(self, saved: InputVersion, target: str | None, top_k: int | None = None) -> None:
-        """Runs the suite under a version that was just saved, and turns the page to that version."""
+        """Runs the suite under a version that was just saved, and names that version in the URL."""
         top_k = top_k or self.workbench.base.top_k
         bench = replace(self.bench, profile=saved)
         run.start_run(bench, saved.title, top_k, target, allow_unknown_targets=self.allow_unknown_targets)
         markup.defer_saved(saved)
         address.write(profile=saved.name, top_k=str(top_k or ""), draft=None, **{"from": None, "to": None})
-        st.rerun()
 
 
 def open_desk(page: Page) -> Desk | None:

@@ -21,9 +21,17 @@ def current(desk: Desk) -> Draft:
     key = address.read("draft") or st.session_state.get(_slot(desk), "")
     if key not in ("", NONE, *_kept):
         markup.warnings(["The draft in this link is gone: drafts last until the server stops. This is a new one."])
+    if key in _kept and _is_saved(desk, _kept[key]):
+        key = ""
     draft = _kept.get(key) or blank(desk)
     _remember(desk, key if key in _kept else "")
     return draft
+
+
+def _is_saved(desk: Desk, draft: Draft) -> bool:
+    """As the version that the page has turned to."""
+    opened, profile = desk.bench.profile, desk.workbench.base.profile
+    return bool(opened and opened == desk.latest and opened.version > draft.follows and profile.text == draft.text)
 
 
 def blank(desk: Desk) -> Draft:

@@ -106,5 +106,6 @@ def _save(desk: Desk, draft: Draft, preview: Preview) -> None:
         except LabError as error:
             markup.error(error)
         else:
+            desk.run_saved(saved, target, draft.top_k)  # first, since a further click can end this script
             drafts.discard(desk)
-            desk.run_saved(saved, target, draft.top_k)
+            st.rerun()

@@ -16,7 +16,7 @@ _EDITOR = "toml-draft"
 
 def show(desk: Desk, current: Draft, _focus: Focus) -> None:
     """Leaving the box previews it. A text with a fault is kept too, so that another tab does not lose it."""
-    draft = meanwhile.held(_EDITOR, [address.read(name) for name in ("draft", "profile", "catalog")], current)
+    draft = meanwhile.held(_EDITOR, tuple(map(address.read, ("draft", "profile", "catalog"))), current)
     faulty = st.session_state.get("faulty-toml", {}).get(draft)
 
     def preview(typed: str) -> None:

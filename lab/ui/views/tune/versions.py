@@ -96,3 +96,4 @@ def _roll_back(desk: Desk, latest: InputVersion, number: int) -> None:
             markup.error(error)
         else:
             desk.run_saved(saved, target)
+            st.rerun()
