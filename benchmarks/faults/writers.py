@@ -79,7 +79,7 @@ def losses(store: Store, written: list[Written], cases: int) -> list[str]:
     return [what for what, holds in checks.items() if not holds]
 
 
-def main(rounds: int = 12, cases: int = 100) -> None:
+def main(rounds: int = 30, cases: int = 100) -> None:
     with TemporaryDirectory() as scratch, sync_playwright() as playwright:
         store, pages, backups = Store(Path(scratch, "lab.duckdb")), cycle(_PAGES), list[Store]()
         page = playwright.chromium.launch(**chromium()).new_page()

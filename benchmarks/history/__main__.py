@@ -83,7 +83,7 @@ async def time_reviewers(browser: Browser, store: Store, server: Server, source:
             await (reviewer.follow_link(title) if title == "Overview" else reviewer.turn_to(title))
     await runner.follow_link("Suites and catalog", "?suite=long&tab=upload")
     rows = []
-    for name, work in (("No run", asyncio.sleep(45)), (f"A run of {LONG_RUN:,} cases", runner.run_the_suite())):
+    for name, work in (("No run", asyncio.sleep(45)), (f"Three runs of {LONG_RUN:,} cases", runner.run_the_suite(3))):
         started, going = time.perf_counter(), asyncio.create_task(work)
         seen = await asyncio.gather(*(_browse(reviewer, seed, going) for seed, reviewer in enumerate(reviewers)))
         await going

@@ -61,9 +61,10 @@ class Visitor:
         """So that what is left of one page's work does not count against the next."""
         await self.page.wait_for_timeout(300)
 
-    async def run_the_suite(self) -> None:
-        await self.page.get_by_role("button", name="Run the suite").click()
-        await self.page.get_by_text("is stored").wait_for()
+    async def run_the_suite(self, times: int) -> None:
+        for number in range(1, times + 1):
+            await self.page.get_by_role("button", name="Run the suite").click()
+            await self.page.get_by_text(f"The run #{number} ").wait_for()
 
     async def _ready(self, title: str) -> float:
         """Once the script has ended, and every chart and table is drawn."""

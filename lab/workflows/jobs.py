@@ -19,6 +19,7 @@ Value = TypeVar("Value")
 
 _FORGOTTEN_AFTER = 3  # seconds
 _COLLECTED_WITHIN = 30  # seconds
+_MOMENT = 0.0002  # seconds, in which the server's own thread can take a click in or send a page out
 _GIVING_WAY = 0.01  # seconds after a case, which itself takes about 0.001
 
 
@@ -129,8 +130,7 @@ def start_run(store: Store, experiment: Experiment) -> Job[Run]:
     def work(on_step: StepProgress) -> Run:
         def after_case(done: int, total: int) -> None:
             on_step("", done, total)
-            if _pages:
-                time.sleep(_GIVING_WAY)
+            time.sleep(_GIVING_WAY if _pages else _MOMENT)
 
         return run_experiment(store, experiment, after_case, on_step)
 
