@@ -2,7 +2,7 @@
 
     python -m benchmarks.history SET [--keep FOLDER]
 
-SET is a folder with catalog.json and a suite.jsonl of at least 1,500 cases. Filling the large store takes about seven
+SET is a folder with catalog.json and a suite.jsonl of at least 1,500 cases. Filling the large store takes many
 minutes; with --keep it stays in FOLDER and is used again.
 """
 
