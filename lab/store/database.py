@@ -36,9 +36,10 @@ class Store:
     def __hash__(self) -> int:
         return hash(self.path)
 
-    def owns(self, path: Path) -> bool:
-        """Whether that is the store's file, or one of those that it keeps beside it."""
-        return path.resolve() in (beside(self.path, suffix) for suffix in _SUFFIXES)
+    def check_not_own(self, path: PathLike) -> None:
+        """For a file that is about to be written."""
+        if Path(path).resolve() in (beside(self.path, suffix) for suffix in _SUFFIXES):
+            raise LabError("This is the store itself, or one of its side files.", "Name another file.", where=str(path))
 
     def check(self) -> None:
         """Raises now what a later read would."""

@@ -80,7 +80,6 @@ _SAME_AS = {
     "Its result shape": "Result shape",
     "Rank in the catalog": "Rank",
     "Passes up to rank": "Up to rank",
-    "Runs, the baseline first": "Baseline",
 }
 
 TERMS = (
@@ -93,7 +92,6 @@ TERMS = (
 )
 TERMS |= {label: TERMS[same] for label, same in _SAME_AS.items()}
 
-MISS_CATEGORIES = "\n".join(f"- **{OUTCOME_LABELS[miss]}:** {rule}" for miss, rule in MISS_DEFINITIONS.items())
 STAGES = (
     "Retrieved: the expected tool is a candidate. Ranked high enough: it is first, or as high as the case asks. "
     "Selected: the selector settles on it. Planned: its inputs can be filled. Executed: the calls succeed."
@@ -107,3 +105,6 @@ TESTS = (
 def explained(*labels: str) -> str:
     """As Markdown, for the help of a card."""
     return "\n".join(f"- **{label}:** {TERMS[label]}" for label in labels)
+
+
+MISS_CATEGORIES = explained(*(OUTCOME_LABELS[miss] for miss in MISS_DEFINITIONS))

@@ -40,7 +40,7 @@ class Visit:
 
 
 def export_run(store: Store, wanted: str, path: PathLike) -> Run:
-    _check_not_store(store, path)
+    store.check_not_own(path)
     if Path(path).is_file() and SourceFile.open(path).data[:2] not in (b"", b"\x1f\x8b"):
         raise LabError("This file is there already, and is no bundle.", "Name another.", where=str(path))
     with store.reading() as db:
@@ -85,7 +85,7 @@ def export_trec(store: Store, wanted: str, run_file: PathLike, qrels_file: PathL
         raise LabError(problem, "Name a suite's run.")
     texts = {run_file: trec_export.run_text(report), qrels_file: trec_export.qrels_text(report)}
     for path in texts:
-        _check_not_store(store, path)
+        store.check_not_own(path)
     for path, text in texts.items():
         write_whole(path, text.encode())
     return report.run
@@ -97,8 +97,3 @@ def _visit(store: Store, file: SourceFile) -> Visit:
         run = bundles.visiting_run(db, bundle, file.name)
         known = runs.find_same(db, run.run_id, run.content_hash)
     return Visit(bundle, file.name, known or run, is_stored=known is not None)
-
-
-def _check_not_store(store: Store, path: PathLike) -> None:
-    if store.owns(Path(path)):
-        raise LabError("This is the store itself, or one of its side files.", "Name another file.", where=str(path))

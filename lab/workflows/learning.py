@@ -16,7 +16,7 @@ from lab.store import traces
 from lab.store.database import Store
 from lab.text import counted, some_of
 from lab.tuning.shadow import Learning, Shadow, unknown_tools
-from lab.workflows.library import read_shelf
+from lab.workflows.library import number_of, read_shelf
 from lab.workflows.recent import until_written
 from lab.workflows.versions import save_version
 
@@ -86,4 +86,4 @@ def promote(
     """Into the stored profile that is `opened`, or else a new one."""
     profile, note = promotion(store, learning, chosen, by)
     named = replace(profile, name=profile.name or read_shelf(store).new_profile_name(catalog))
-    return save_version(store, named, note, by, follows=opened.version if opened else 0)
+    return save_version(store, named, note, by, follows=number_of(opened))

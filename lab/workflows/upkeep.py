@@ -69,8 +69,7 @@ def back_up(store: Store, file: str | None = None, *, overwrite: bool = False) -
 
 def _check_target(store: Store, target: Path, *, overwrite: bool) -> None:
     where = str(target)
-    if store.owns(target):
-        raise LabError("This is the store itself, or one of its side files.", "Name another file.", where=where)
+    store.check_not_own(target)
     if target.exists() and not target.is_file():
         raise LabError("This is not a plain file.", "Name a file or a folder.", where=where)
     if target.exists() and not overwrite:

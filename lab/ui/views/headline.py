@@ -5,7 +5,7 @@ from typing import Literal
 
 import streamlit as st
 
-from lab.evaluation.metrics import METRICS, Better, Metric, change, hit_rate_interval
+from lab.evaluation.metrics import METRICS, Better, Metric, change, interval_text
 from lab.model.run import Run
 
 _SHORT_LABELS = {
@@ -28,9 +28,9 @@ def short_label(metric: Metric) -> str:
 def show(run: Run, keys: Sequence[str], against: Run | None = None, *, is_comparable: bool = True) -> None:
     with st.grid(len(keys), min_column_width=140):
         for key in keys:
-            metric, interval = METRICS[key], hit_rate_interval(run.metrics, key)
+            metric, interval = METRICS[key], interval_text(run.metrics, key)
             delta = change(against.metrics, run.metrics, key) if against else None
-            bounds = f" 95% interval: {' to '.join(map(metric.format, interval))}." if interval else ""
+            bounds = f" 95% interval: {interval}." if interval else ""
             st.metric(
                 short_label(metric),
                 metric.format(run.metrics.get(key)),

@@ -10,6 +10,7 @@ from lab.model.hashing import text_hash
 from lab.ui import address, markup
 from lab.ui.address import NONE
 from lab.ui.views.tune.desk import Desk
+from lab.workflows.library import number_of
 from lab.workflows.workbench import Draft
 
 _MOST_KEPT = 500
@@ -35,7 +36,7 @@ def _is_saved(desk: Desk, draft: Draft) -> bool:
 
 
 def blank(desk: Desk) -> Draft:
-    return Draft(desk.bench.profile, desk.latest.version if desk.latest else 0, desk.workbench.base.profile.text)
+    return Draft(desk.bench.profile, number_of(desk.latest), desk.workbench.base.profile.text)
 
 
 def keep(desk: Desk, draft: Draft) -> None:

@@ -14,10 +14,10 @@ from lab.model.signals import LEARNING, SIGNALS
 from lab.model.suite import MAX_TOP_K
 from lab.model.tool import UNKNOWN, Action, DescribedTool, Shape
 from lab.retrieval.engine import idle_signals
-from lab.ui import address, markup, terms, widgets
+from lab.ui import address, markup, widgets
 from lab.ui.charts.base import draw
 from lab.ui.charts.curve import top_k_curve
-from lab.ui.terms import TERMS
+from lab.ui.terms import TERMS, explained
 from lab.ui.views import shared
 from lab.ui.views.tune import drafts
 from lab.ui.views.tune.desk import Desk
@@ -67,7 +67,7 @@ def show(desk: Desk, draft: Draft, focus: Focus) -> None:
 
 def _alias(form: _Form) -> None:
     stands_for = dict(zip(ALIAS_TABLES, ("a resource", "an action", "a module"), strict=True)) | {"aliases": "one tool"}
-    why = terms.explained("Resource", "Action", "Module")
+    why = explained("Resource", "Action", "Module")
     table = st.radio("It stands for", stands_for, format_func=stands_for.__getitem__, horizontal=True, help=why)
     known = draft_forms.meanings(table, form.tools.values())
     usual = next(iter(draft_forms.meanings(table, [form.tool])), None) if form.is_meant else None
