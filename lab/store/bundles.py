@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import duckdb
-import pyarrow as pa
 from pydantic import ValidationError
 
 from lab.errors import LabError
@@ -46,6 +45,7 @@ def visiting_run(db: Connection, bundle: Bundle, where: str) -> Run:
 
 def add_bundle(store: Store, bundle: Bundle, where: str) -> Run:
     """Its number and the versions of its inputs are this store's."""
+    import pyarrow as pa  # here, so that commands which only read start sooner
 
     def encoded(version: InputVersion) -> inputs.Encoded:
         return inputs.Encoded(version.kind, version.name, bundle.bodies[version.content_hash])

@@ -17,6 +17,7 @@ from lab.model.run import InputKind, Run
 from lab.model.signoff import Decision, SignOff
 from lab.store import inputs, results, runs, signoffs
 from lab.store.database import Connection, Store
+from lab.workflows import history
 from lab.workflows.cautioning import cautions_about
 from lab.workflows.comparing import changed_tools
 from lab.workflows.exchanging import Visit, keep, named_bundle
@@ -50,9 +51,7 @@ def assess_to_sign(store: Store, request: GateRequest, decision: Decision) -> As
 
 
 def draft(store: Store, run: Run) -> str:
-    with store.reading() as db:
-        rows = results.case_rows(db, run.run_id)
-    return draft_gates(run, rows)
+    return draft_gates(run, history.case_rows(store, run))
 
 
 def _assess(store: Store, request: GateRequest, visit: Visit | None) -> Assessment:

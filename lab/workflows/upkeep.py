@@ -81,9 +81,9 @@ def prune(store: Store, retention: Retention, *, dry_run: bool = False) -> Prune
     """All of them go, or none. Inputs and their versions stay."""
     if retention.days is None and retention.last is None:
         raise LabError("Nothing says which runs are old.", "Give --older-than DAYS, --keep N, or both.")
-    if retention.suite:
-        history.all_runs(store, retention.suite)  # refuses a name that no run has
     with store.reading() as db:
+        if retention.suite:
+            history.check_suite(retention.suite, runs.suites_with_runs(db))
         found = _sort_out(store, db, retention)
     if dry_run:
         return found
